@@ -1,0 +1,1 @@
+"""The built-in references, the learned projection, the icon and the credits."""

@@ -1,0 +1,1 @@
+"""From strokes or a picture to separate digits, their grids and their descriptors."""
