@@ -1,0 +1,47 @@
+"""Arrays as Qt images."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from digitree.core.ink.types import Bitmap
+from digitree.gui import theme
+
+# Coarser grids are drawn as the cells they are.
+_SMOOTH_FROM = 20
+
+
+def ink_image(bitmap: Bitmap) -> QImage:
+    """A bitmap (ink high) as ink of the theme's colour on transparency."""
+    height, width = bitmap.shape
+    image = QImage(bitmap.tobytes(), width, height, width, QImage.Format.Format_Indexed8).copy()
+    ink = theme.colors().text.rgb() & 0xFFFFFF
+    image.setColorTable(list(range(ink, 1 << 32, 1 << 24)))
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def photo_image(pixels: NDArray[np.uint8]) -> QImage:
+    """Rows of RGB pixels as an image that owns its data."""
+    height, width, _ = pixels.shape
+    image = QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
+def paint_thumbnail(painter: QPainter, area: QRectF, bitmap: Bitmap | None) -> None:
+    """A rounded tile with the bitmap centred on it; an empty tile for None."""
+    colors = theme.colors()
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(colors.border)
+    painter.setBrush(colors.well)
+    radius = min(8.0, area.width() / 7)
+    painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), radius, radius)
+    if bitmap is not None:
+        height, width = bitmap.shape
+        scale = 0.88 * min(area.width() / width, area.height() / height)
+        target = QRectF(0, 0, width * scale, height * scale)
+        target.moveCenter(area.center())
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, height >= _SMOOTH_FROM)
+        painter.drawImage(target, ink_image(bitmap))
+    painter.restore()

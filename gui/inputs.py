@@ -1,0 +1,129 @@
+"""Controls for the choices that several views offer."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtGui import QValidator
+from PySide6.QtWidgets import QButtonGroup, QDoubleSpinBox, QFrame, QSpinBox, QWidget
+
+from digitree.gui.widgets import button, column, label, row, set_role, tooltip
+
+MAX_K = 50
+
+GRID_NAMES = {8: "8×8", 32: "32×32"}
+FEATURE_NAMES = {"shape": "Shape", "pixels": "Pixels"}
+SEARCHER_NAMES = {"kdtree": "kd-tree", "textbook": "Textbook tree", "brute": "Brute force"}
+
+TIPS = {
+    "grid": "The ink is centred, straightened and scaled onto this many cells. "
+    "8×8 is the classic teaching size; 32×32 keeps more detail and reads better.",
+    "features": "What is compared. Shape sums up the directions of the strokes, so it forgives "
+    "small shifts. Pixels compares the grid cell by cell, as the textbooks do.",
+    "k": "How many of the nearest samples vote. With 1, a single odd sample decides; "
+    "more neighbours are steadier, but reach further.",
+    "p": "How differences add up to a distance. 1 sums them (Manhattan), 2 is the straight line "
+    "(Euclidean), and ∞ takes the largest alone. Type “inf” for ∞.",
+    "search": "How the neighbours are found. All three find the same ones. The kd-tree skips "
+    "whole boxes of samples, the textbook tree can skip few in so many dimensions, "
+    "and brute force compares them all.",
+}
+
+
+class Segmented(QFrame):
+    """A row of exclusive choices, given as {value: text}."""
+
+    changed = Signal()
+
+    def __init__(self, choices: Mapping[Any, str]) -> None:
+        super().__init__()
+        set_role(self, "segments")
+        self._values = list(choices)
+        self._group = QButtonGroup(self)
+        for index, text in enumerate(choices.values()):
+            segment = button(text, "segment")
+            segment.setCheckable(True)
+            segment.setChecked(index == 0)
+            self._group.addButton(segment, index)
+        layout = row(*self._group.buttons(), spacing=0)
+        layout.setContentsMargins(2, 2, 2, 2)
+        self.setLayout(layout)
+        self.setFixedHeight(30)
+        self._group.idToggled.connect(self._on_toggled)
+
+    def value(self) -> Any:
+        return self._values[self._group.checkedId()]
+
+    def set_value(self, value: object) -> None:
+        self._group.button(self._values.index(value)).setChecked(True)
+
+    def _on_toggled(self, _index: int, checked: bool) -> None:
+        if checked:
+            self.changed.emit()
+
+
+class CountBox(QSpinBox):
+    """The number of neighbours, k."""
+
+    def __init__(self, maximum: int = MAX_K) -> None:
+        super().__init__()
+        self.setRange(1, maximum)
+        self.setKeyboardTracking(False)
+        self.setFixedWidth(64)
+
+
+class PowerBox(QDoubleSpinBox):
+    """The distance's p: any number from 1 up, where the top of the range stands for infinity."""
+
+    _TOP = 100.0
+    _STOPS = (1.0, 1.5, 2.0, 3.0, 4.0, 8.0, _TOP)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setRange(1, self._TOP)
+        self.setValue(2)
+        self.setKeyboardTracking(False)
+        self.setFixedWidth(72)
+
+    def power(self) -> float:
+        return math.inf if self.value() == self._TOP else self.value()
+
+    def set_power(self, p: float) -> None:
+        self.setValue(min(p, self._TOP))
+
+    def stepBy(self, steps: int) -> None:
+        if steps > 0:
+            self.setValue(min((s for s in self._STOPS if s > self.value()), default=self._TOP))
+        elif steps < 0:
+            self.setValue(max((s for s in self._STOPS if s < self.value()), default=1))
+
+    def textFromValue(self, value: float) -> str:
+        shortest = QLocale.FloatingPointPrecisionOption.FloatingPointShortest.value
+        return "∞" if value == self._TOP else self.locale().toString(value, "g", shortest)
+
+    def valueFromText(self, text: str) -> float:
+        return self._TOP if self._is_infinity(text) else super().valueFromText(text)
+
+    def validate(self, text: str, position: int) -> object:
+        if self._is_infinity(text):
+            return QValidator.State.Acceptable, text, position
+        return super().validate(text, position)
+
+    @staticmethod
+    def _is_infinity(text: str) -> bool:
+        return text == "∞" or (bool(text) and "infinity".startswith(text.lower()))
+
+
+def field(caption: str, control: QWidget, tip: str = "") -> QWidget:
+    """A control under its caption, which is also its accessible name."""
+    holder = QWidget()
+    layout = column(label(caption, "caption"), spacing=4)
+    layout.addWidget(control, 0, Qt.AlignmentFlag.AlignLeft)
+    holder.setLayout(layout)
+    control.setAccessibleName(caption)
+    if tip:
+        control.setAccessibleDescription(tip)
+        control.setToolTip(tooltip(tip))
+        holder.setToolTip(tooltip(tip))
+    return holder
