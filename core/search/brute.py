@@ -1,0 +1,97 @@
+"""The baseline: compare the query with every point.
+
+For p=2, a float32 matrix product estimates all squared distances. A point gets its exact distance
+unless the estimate, less its greatest possible error, is already worse than the k-th best.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from digitree.core.search import best, simd
+from digitree.core.search.frame import fit_frame, offsets
+from digitree.core.search.jit import kernel
+from digitree.core.search.metric import distance, is_finite
+from digitree.core.search.results import Floats, Neighbors
+from digitree.core.search.rows import Rows, stored_table
+from digitree.core.search.searcher import Searcher
+from digitree.core.search.threads import for_each_part
+
+Singles = NDArray[np.float32]
+
+_CLIP = 1e9  # keeps sums of squares finite in float32
+_UNDERFLOW = 1e-30
+_PRODUCT_SIZE = 2**23
+_GROUP = 32
+_NO_ESTIMATES = np.empty((0, 0), np.float32), np.empty(0, np.float32), np.empty(0, np.float32)
+
+
+class BruteForce(Searcher):
+    def __init__(self, points: ArrayLike) -> None:
+        table = stored_table(points)
+        super().__init__(table)
+        self._rows = Rows.of(table.copy())
+        self._origin, self._scale = fit_frame(table)
+        self._moved = np.empty(table.shape, np.float32)
+
+        def move(part: slice) -> None:
+            self._moved[part] = offsets(table[part], self._origin, self._scale, _CLIP)
+
+        for_each_part(len(table), 1 + 2**17 // self._width, move)
+        self._squares = self._least_squares(self._moved)
+
+    def _least_squares(self, moved: Singles) -> Singles:
+        """Squared lengths, less each point's share of all the rounding in |x|² + |q|² - 2x·q."""
+        squares: Singles = np.einsum("ij,ij->i", moved, moved)
+        return squares * np.float32(1 - (self._width + 16) * 2.0**-22)
+
+    def _search_batch(self, table: NDArray[Any], p: float, found: Neighbors) -> None:
+        if p != 2:
+            return super()._search_batch(table, p, found)
+        step = 1 + _PRODUCT_SIZE // max(self._count, self._width)
+        for start in range(0, len(table), step):  # the matrix product has its own threads
+            self._search_part(table, slice(start, start + step), p, found)
+
+    def _search(self, queries: Floats, p: float, found: Neighbors, log: Floats) -> bool:
+        estimates = _NO_ESTIMATES
+        if p == 2:
+            moved = offsets(queries, self._origin, self._scale, _CLIP)
+            with np.errstate(all="ignore"):
+                estimates = (-2 * moved) @ self._moved.T, self._squares, self._least_squares(moved)
+        return _scan(self._rows, self._count, self._scale, *estimates, queries, p, found)
+
+
+@kernel
+def _scan(
+    rows: Rows,
+    count: int,
+    scale: float,
+    products: Singles,
+    point_squares: Singles,
+    query_squares: Singles,
+    queries: Floats,
+    p: float,
+    found: Neighbors,
+) -> bool:
+    for row in range(len(queries)):
+        query, best_distances, best_indices = queries[row], found.distances[row], found.indices[row]
+        if not is_finite(query):
+            return False
+        best.clear(best_distances, best_indices)
+        limit = np.inf
+        for start in range(0, count, _GROUP):
+            if p == 2 and start + _GROUP <= count:
+                group = simd.load(products, row * count + start, _GROUP)
+                if simd.smallest(group + simd.load(point_squares, start, _GROUP)) > limit:
+                    continue
+            for index in range(start, min(start + _GROUP, count)):
+                if p == 2 and products[row, index] + point_squares[index] > limit:
+                    continue
+                length = distance(rows, index, query, p)
+                if best.offer(best_distances, best_indices, length, index) and p == 2:
+                    reach = best_distances[0] * scale
+                    limit = reach * reach + _UNDERFLOW - query_squares[row]
+        best.sort(best_distances, best_indices)
+        found.nodes_visited[row], found.points_compared[row] = 0, count
+    return True

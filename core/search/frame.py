@@ -1,0 +1,43 @@
+"""An origin and a scale for any data, so that narrow number types can hold it.
+
+Offsets from the origin are clipped. That never moves two points apart, so a distance between
+clipped points is still a lower bound, and an outlier costs the others no precision.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from digitree.core.search.results import Floats
+
+_EXTREME = 1e290
+
+
+def sample_rows(table: NDArray[Any], count: int) -> NDArray[Any]:
+    if len(table) <= count:
+        return table
+    return table[np.random.default_rng(0).integers(len(table), size=count)]
+
+
+def fit_frame(table: NDArray[Any]) -> tuple[Floats, float]:
+    """The median of each column, and a scale that brings most offsets from it within ±1."""
+    sample = sample_rows(table, 511).astype(np.float64)
+    origin = np.sort(sample, axis=0)[len(sample) // 2].copy()
+    with np.errstate(over="ignore"):
+        reach = usual_maximum(np.abs(sample - origin).max(axis=1))
+    return origin, 1 / min(max(reach, 1 / _EXTREME), _EXTREME)
+
+
+def usual_maximum(sizes: NDArray[Any]) -> float:
+    """The largest size, outliers and zeros aside."""
+    sizes = np.sort(sizes[sizes > 0])
+    return float(sizes[int(0.98 * (len(sizes) - 1))]) if len(sizes) else 1.0
+
+
+def offsets(table: NDArray[Any], origin: Floats, scale: float, limit: float) -> NDArray[np.float32]:
+    with np.errstate(over="ignore", under="ignore"):
+        moved = table - origin
+        moved *= scale
+        narrow: NDArray[np.float32] = moved.clip(-limit, limit, out=moved).astype(np.float32)
+    return narrow

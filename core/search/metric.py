@@ -1,0 +1,74 @@
+"""The one distance that every searcher reports: Minkowski's, in float64, on the original values."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from digitree.core.search import simd
+from digitree.core.search.jit import inlined
+from digitree.core.search.results import Floats
+from digitree.core.search.rows import LANES, Rows, value_at, values_at
+
+_SMALLEST_SAFE_SUM = 1e-280
+_LARGEST_MULTIPLIED_POWER = 32
+_LARGEST_POWER_OF_TWO = 900
+
+
+@inlined
+def _with_gap(total: Any, gap: Any, p: float) -> Any:
+    """Add one coordinate's term, or a vector of them."""
+    if p == 2:
+        return total + gap * gap
+    gap = abs(gap)
+    if p == math.inf:
+        return max(total, gap)
+    if p > _LARGEST_MULTIPLIED_POWER or p != int(p):
+        return total + gap**p
+    term = gap
+    for _ in range(int(p) - 1):
+        term = term * gap
+    return total + term
+
+
+@inlined
+def _power_sum(rows: Rows, row: int, query: Floats, p: float, unit: float) -> float:
+    start = row * rows.width
+    whole = rows.width - rows.width % LANES
+    totals = simd.zeros(LANES, np.float64)
+    for column in range(0, whole, LANES):
+        gaps = values_at(rows, start + column) - simd.load(query, column, LANES)
+        totals = _with_gap(totals, gaps if unit == 1 else gaps / unit, p)
+    total: float = simd.largest(totals) if p == math.inf else simd.total(totals)
+    for column in range(whole, rows.width):
+        total = _with_gap(total, (value_at(rows, start + column) - query[column]) / unit, p)
+    return total
+
+
+@inlined
+def distance(rows: Rows, row: int, query: Floats, p: float) -> float:
+    if p == 2:  # the common case gets a loop of its own, with no tests inside
+        total = _power_sum(rows, row, query, 2.0, 1.0)
+        if _SMALLEST_SAFE_SUM < total < math.inf:
+            return math.sqrt(total)
+    unit = 1.0
+    while True:
+        total = _power_sum(rows, row, query, p, unit)
+        if p == 1 or p == math.inf:
+            return total
+        if unit != 1 or _SMALLEST_SAFE_SUM < total < math.inf:
+            return unit * (math.sqrt(total) if p == 2 else math.pow(total, 1 / p))
+        # The powers overflowed or underflowed: try again in units of the widest gap.
+        unit = _power_sum(rows, row, query, math.inf, 1.0)
+        if unit == 0 or unit == math.inf:
+            return unit
+        if p < _LARGEST_POWER_OF_TWO:  # dividing by a power of two is exact, which keeps ties
+            unit = math.ldexp(0.5, math.frexp(unit)[1])
+
+
+@inlined
+def is_finite(query: Floats) -> bool:
+    finite = True
+    for column in range(len(query)):
+        finite &= math.isfinite(query[column])
+    return finite

@@ -1,0 +1,101 @@
+"""What the three searchers share: checks, batches and traces."""
+
+import operator
+from abc import ABC, abstractmethod
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from digitree.core.search.jit import inlined
+from digitree.core.search.results import Floats, Neighbors, Outline, Step, Trace
+from digitree.core.search.rows import as_table, not_finite
+from digitree.core.search.threads import core_count, for_each_part
+
+NO_LOG = np.empty((0, 4))
+_END_OF_LOG = -1
+
+
+class Searcher(ABC):
+    """Exact k nearest neighbours among fixed points. Any number of threads may query at once."""
+
+    node_count = 0
+
+    def __init__(self, table: NDArray[Any]) -> None:
+        self._count: int = table.shape[0]
+        self._width: int = table.shape[1]
+
+    def __len__(self) -> int:
+        return self._count
+
+    def query(self, queries: ArrayLike, k: int = 5, p: float = 2) -> Neighbors:
+        """The k nearest points to each row of `queries`, by the Minkowski distance of order p."""
+        table, found, p = self._prepare(queries, k, p)
+        if len(table) > 1:
+            self._search_batch(table, p, found)
+        elif not self._search(np.ascontiguousarray(table, np.float64), p, found, NO_LOG):
+            raise not_finite("queries")
+        return found
+
+    def _prepare(
+        self, queries: ArrayLike, k: int, p: float
+    ) -> tuple[NDArray[Any], Neighbors, float]:
+        table = as_table(queries, "queries")
+        count, width = table.shape
+        if width != self._width:
+            raise ValueError(f"queries have {width} columns, but the points have {self._width}")
+        if not (hasattr(k, "__index__") and 1 <= (k := operator.index(k)) <= self._count):
+            raise ValueError(
+                f"k must be a whole number from 1 to {self._count}, the number of points, not {k!r}"
+            )
+        if not (isinstance(p, (int, float, Real)) and p >= 1):
+            raise ValueError(f"p must be a number from 1 to infinity, not {p!r}")
+        shape, whole = (count, k), np.int64
+        found = Neighbors(
+            np.empty(shape, whole), np.empty(shape), np.empty(count, whole), np.empty(count, whole)
+        )
+        return table, found, float(p)
+
+    def _search_batch(self, table: NDArray[Any], p: float, found: Neighbors) -> None:
+        # A part should be worth a thread, yet small enough to share evenly and to stay in cache.
+        worthwhile = 1 + self._work_per_thread // (self._count * self._width)
+        even_share = -(-len(table) // (4 * core_count()))
+        part_size = min(max(worthwhile, even_share), 1 + 2**16 // self._width)
+        for_each_part(len(table), part_size, lambda part: self._search_part(table, part, p, found))
+
+    _work_per_thread = 2**23  # stored values
+
+    def _search_part(self, table: NDArray[Any], part: slice, p: float, found: Neighbors) -> None:
+        queries = np.ascontiguousarray(table[part], np.float64)
+        if not self._search(queries, p, Neighbors(*(field[part] for field in found)), NO_LOG):
+            raise not_finite("queries")
+
+    @abstractmethod
+    def _search(self, queries: Floats, p: float, found: Neighbors, log: Floats) -> bool:
+        """Fill `found`, and `log` if it has rows. False means that a query is not finite."""
+
+
+class Tree(Searcher):
+    def trace(self, query: ArrayLike, k: int = 5, p: float = 2) -> Trace:
+        """Search for one point, exactly as `query` does, and record every step."""
+        table, found, p = self._prepare(np.atleast_2d(np.asarray(query)), k, p)
+        if len(table) != 1:
+            raise ValueError(f"a trace follows one query, not {len(table)}")
+        log = np.full((self.node_count + self._count + 1, 4), _END_OF_LOG, np.float64)
+        if not self._search(np.ascontiguousarray(table, np.float64), p, found, log):
+            raise not_finite("queries")
+        log = log[: np.argmax(log[:, 0] == _END_OF_LOG)]
+        steps, nodes, points = log[:, :3].T.astype(np.int64)
+        return Trace(steps, nodes, points, log[:, 3].copy(), found, self.outline(p))
+
+    @abstractmethod
+    def outline(self, p: float = 2) -> Outline:
+        """The shape of the tree that a search with this p walks."""
+
+
+@inlined
+def record(log: Floats, at: int, step: Step, node: int, point: int, distance: float) -> int:
+    """Write one step of a trace, and return the place of the next."""
+    log[at, 0], log[at, 1], log[at, 2], log[at, 3] = step.value, node, point, distance
+    return at + 1

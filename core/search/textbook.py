@@ -1,0 +1,166 @@
+"""The classic kd-tree: one point in each node, split at the median of one axis.
+
+Nodes are numbered in pre-order, so a subtree of `size` nodes occupies `node : node + size`: its
+root, then `size // 2` nodes on the low side, then the rest on the high side.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from digitree.core.search import best, simd
+from digitree.core.search.jit import inlined, kernel
+from digitree.core.search.median import partition
+from digitree.core.search.metric import distance, is_finite
+from digitree.core.search.results import Floats, Integers, Neighbors, Outline, Step
+from digitree.core.search.rows import LANES, Rows, stored_table, value_at, values_at
+from digitree.core.search.searcher import Tree, record
+
+SPLIT_RULES = ("variance", "cycle")
+_MAX_DEPTH = 64
+_ROUNDING = 1 - 1e-12  # a computed distance can fall this far short of its widest gap
+
+
+class TextbookTree(Tree):
+    """`split` is "cycle", for the axes in turn, or "variance", for the axis of largest variance
+    among those not yet used on the path from the root (starting over when all have been).
+    """
+
+    def __init__(self, points: ArrayLike, split: str = "variance") -> None:
+        if split not in SPLIT_RULES:
+            raise ValueError(f"split must be {' or '.join(SPLIT_RULES)}, not {split!r}")
+        table = stored_table(points)
+        super().__init__(table)
+        self.node_count = count = len(table)
+        self._indices = np.arange(count, dtype=np.int64)
+        self._sizes, self._axes, self._depths = np.zeros((3, count), np.int64)
+        _build(
+            Rows.of(table),
+            split == "cycle",
+            self._indices,
+            self._sizes,
+            self._axes,
+            self._depths,
+            np.empty(count),
+            np.empty((2, self._width)),
+        )
+        self._rows = Rows.of(table.take(self._indices, axis=0))
+
+    def preorder(self) -> Iterator[tuple[int, int, int]]:
+        """(point index, split axis, depth) of every node: a root, its low side, its high side."""
+        return zip(self._indices.tolist(), self._axes.tolist(), self._depths.tolist(), strict=True)
+
+    def outline(self, p: float = 2) -> Outline:
+        nodes, sizes = np.arange(self.node_count), self._sizes
+        low = np.where(sizes > 1, nodes + 1, -1)
+        high = np.where(sizes > 2, nodes + 1 + sizes // 2, -1)
+        splits = self._rows.table()[nodes, self._axes].astype(np.float64)
+        children = np.column_stack([low, high])
+        return Outline(children, sizes.copy(), self._axes.copy(), splits, self._indices.copy())
+
+    def _search(self, queries: Floats, p: float, found: Neighbors, log: Floats) -> bool:
+        return _search(self._rows, self._indices, self._sizes, self._axes, queries, p, found, log)
+
+
+@kernel
+def _search(
+    rows: Rows,
+    indices: Integers,
+    sizes: Integers,
+    axes: Integers,
+    queries: Floats,
+    p: float,
+    found: Neighbors,
+    log: Floats,
+) -> bool:
+    waiting = simd.scratch(_MAX_DEPTH, np.int64)  # a stack of nodes
+    bounds = simd.scratch(_MAX_DEPTH, np.float64)  # how near a point of each could be
+    for row in range(len(queries)):
+        query, best_distances, best_indices = queries[row], found.distances[row], found.indices[row]
+        if not is_finite(query):
+            return False
+        best.clear(best_distances, best_indices)
+        waiting[0], bounds[0], top = 0, 0.0, 1
+        visited = logged = 0
+        while top:
+            top -= 1
+            node, bound = waiting[top], bounds[top]
+            skip = bound * _ROUNDING > best_distances[0]
+            if len(log):
+                logged = record(log, logged, Step.SKIP if skip else Step.ENTER, node, -1, bound)
+            if skip:
+                continue
+            visited += 1
+            length = distance(rows, node, query, p)
+            if best.offer(best_distances, best_indices, length, indices[node]) and len(log):
+                logged = record(log, logged, Step.FIND, node, indices[node], length)
+
+            # The query's own side goes on top. The other is at least as far as the splitting plane.
+            gap = query[axes[node]] - value_at(rows, node * rows.width + axes[node])
+            low = node + 1 if sizes[node] > 1 else -1
+            high = node + 1 + sizes[node] // 2 if sizes[node] > 2 else -1
+            near, far = (low, high) if gap < 0 else (high, low)
+            if far >= 0:
+                waiting[top], bounds[top], top = far, abs(gap), top + 1
+            if near >= 0:
+                waiting[top], bounds[top], top = near, bound, top + 1
+        best.sort(best_distances, best_indices)
+        found.nodes_visited[row] = found.points_compared[row] = visited
+    return True
+
+
+@kernel
+def _build(
+    rows: Rows,
+    cycle: bool,
+    indices: Integers,
+    sizes: Integers,
+    axes: Integers,
+    depths: Integers,
+    keys: Floats,
+    sums: Floats,
+) -> None:
+    path = simd.scratch(_MAX_DEPTH, np.int64)  # the axis used at each depth above this node
+    sizes[0] = len(indices)
+    for node in range(len(indices)):
+        size, depth = sizes[node], depths[node]
+        axis = depth % rows.width
+        if not cycle:
+            axis = _widest_axis(rows, indices[node : node + size], path[depth - axis : depth], sums)
+        axes[node] = path[depth] = axis
+        for at in range(node, node + size):
+            keys[at] = value_at(rows, indices[at] * rows.width + axis)
+        median = node + size // 2
+        partition(keys, indices, node, node + size, median)
+        indices[node], indices[median] = indices[median], indices[node]
+        if size > 1:
+            sizes[node + 1], depths[node + 1] = size // 2, depth + 1
+        if size > 2:
+            sizes[median + 1], depths[median + 1] = (size - 1) // 2, depth + 1
+
+
+@inlined
+def _widest_axis(rows: Rows, members: Integers, used: Integers, sums: Floats) -> int:
+    width, first = rows.width, members[0] * rows.width
+    whole = width - width % LANES
+    totals, squares = sums[0], sums[1]
+    for axis in range(width):
+        totals[axis] = squares[axis] = 0
+    for member in members[1:]:  # offsets from the first member, so a large mean does not cancel
+        for axis in range(0, whole, LANES):
+            gaps = values_at(rows, member * width + axis) - values_at(rows, first + axis)
+            simd.store(totals, axis, simd.load(totals, axis, LANES) + gaps)
+            simd.store(squares, axis, simd.load(squares, axis, LANES) + gaps * gaps)
+        for axis in range(whole, width):
+            gap = value_at(rows, member * width + axis) - value_at(rows, first + axis)
+            totals[axis] += gap
+            squares[axis] += gap * gap
+    for axis in used:
+        squares[axis] = -np.inf
+    widest, most = 0, -np.inf
+    for axis in range(width):
+        spread = squares[axis] * len(members) - totals[axis] * totals[axis]
+        if spread > most:
+            widest, most = axis, spread
+    return widest
