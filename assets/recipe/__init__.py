@@ -1,0 +1,1 @@
+"""Rebuilds the assets: `python -m digitree.assets.recipe TRAIN_FOLDER`."""

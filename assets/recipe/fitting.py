@@ -1,0 +1,87 @@
+"""From a trained network to the descriptor's axes, the choice of references and the calibration."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression
+
+from digitree.assets.recipe.samples import NOT_A_DIGIT
+from digitree.core.confidence import evidence
+from digitree.core.ink.network import Floats, Network
+from digitree.core.ink.types import Bitmap
+from digitree.core.search import BruteForce
+from digitree.core.settings import Settings
+from digitree.core.vote import distance_weights, vote
+
+Arrays = dict[str, NDArray[Any]]
+
+STYLE_AXES = 37
+# The root mean square length of each part of the descriptor, and the cells' part in the style.
+CLASS_LENGTH, STYLE_LENGTH, CELL_SHARE = 10.0, 7.0, 0.6
+# The last axis rises from zero at this log-odds of "no digit", by this much for each unit.
+STRANGE_FROM, STRANGE_SLOPE = -3.0, 1.6
+
+
+def with_axes(trained: Arrays, grids: Bitmap) -> Arrays:
+    """The network's layers and the projection after them, as the asset stores them."""
+    size = grids.shape[-1]
+    head, head_bias = trained["head"], trained["head_bias"]
+    layers = {name: array for name, array in trained.items() if not name.startswith("head")}
+    network = Network(layers, size)
+    features = np.concatenate([network.features(part) for part in np.array_split(grids, 1000)])
+    mean, variance = features.mean(axis=0), features.var(axis=0)
+    cells, shapes = slice(size * size), slice(size * size, -len(head))
+
+    balance = np.zeros(len(mean), np.float32)
+    balance[cells] = CELL_SHARE / np.sqrt(variance[cells].sum())
+    balance[shapes] = 1 / np.sqrt(variance[shapes].sum())
+    principal = PCA(STYLE_AXES, svd_solver="randomized", random_state=0).fit(features * balance)
+    style = principal.components_.T * balance[:, None]
+
+    heads = np.zeros((len(mean), head.shape[1]), np.float32)
+    heads[-len(head) :] = head
+    classes = heads[:, :NOT_A_DIGIT] - heads[:, :NOT_A_DIGIT].mean(axis=1, keepdims=True)
+
+    for part, length in ((classes, CLASS_LENGTH), (style, STYLE_LENGTH)):
+        part *= length / np.sqrt((features @ part).var(axis=0).sum())
+    axes = np.hstack([classes, style, heads[:, NOT_A_DIGIT:] * STRANGE_SLOPE])
+    origin = mean @ axes
+    origin[-1] = (STRANGE_FROM - head_bias[NOT_A_DIGIT]) * STRANGE_SLOPE
+    stored = layers | {"axes": axes}
+    halved = {name: array.astype(np.float16) for name, array in stored.items()}
+    return halved | {"origin": origin, "shapes": layers["shapes"]}
+
+
+def margins(points: Floats, labels: Bitmap) -> Floats:
+    """How far each sample lies on its own class's side; below zero it looks like another."""
+    classes = points[:, :NOT_A_DIGIT].copy()
+    rows = np.arange(len(labels))
+    own = classes[rows, labels]
+    classes[rows, labels] = -np.inf
+    margin: Floats = own - classes.max(axis=1)
+    return margin
+
+
+def choose(points: Floats, labels: Bitmap, usual: int, unusual: int) -> NDArray[np.intp]:
+    """The first `usual` clear samples, and the `unusual` others that lie nearest to another class.
+
+    Votes are decided at the borders between classes, where a fair sample is thin. Samples that
+    look like another digit, or like none, would only mislead.
+    """
+    margin = margins(points, labels)
+    clear = np.flatnonzero((margin > 1.0) & (points[:, -1] < 4))
+    rest = clear[usual:]
+    return np.sort(np.concatenate([clear[:usual], rest[np.argsort(margin[rest])[:unusual]]]))
+
+
+def calibrate(
+    references: Floats, reference_labels: Bitmap, points: Floats, labels: Bitmap
+) -> NDArray[np.float64]:
+    """The logistic curve from a vote's evidence to its chance of being right, on fresh samples."""
+    found = BruteForce(references).query(points, Settings().k)
+    winners, shares = vote(reference_labels[found.indices], distance_weights(found.distances))
+    model = LogisticRegression(C=100, fit_intercept=False, max_iter=1000)
+    model.fit(evidence(shares, found.distances), winners == labels)
+    return np.array(model.coef_[0])
