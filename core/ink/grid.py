@@ -47,12 +47,20 @@ def _ink_high(image: NDArray[Any]) -> Bitmap:
     values = image.astype(np.float32)
     values -= values.min()
     values *= 255 / (values.max() or 1)
-    # A tightly cropped digit can fill much of the border, but hardly the corners too.
-    border = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
-    corners = values[0, 0] + values[0, -1] + values[-1, 0] + values[-1, -1]
-    if border.mean() + corners / 4 > 255:
-        values = 255 - values
-    return (values + 0.5).astype(np.uint8)
+    return (255.5 - values if has_light_paper(values) else values + 0.5).astype(np.uint8)
+
+
+def has_light_paper(grey: NDArray[Any]) -> bool:
+    """Paper is what the corners, the border and most of the picture show.
+
+    A tightly cropped digit can fill one of the three, and a cropped 1 all but the corners.
+    """
+    corners = sum(grey[row, column].item() for row in (0, -1) for column in (0, -1)) / 4
+    height, width = grey.shape
+    if height >= 4 * width and corners != grey.mean():
+        return bool(corners > grey.mean())
+    border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]).mean()
+    return bool((corners + border + grey.mean()) / 3 > (grey.min().item() + grey.max().item()) / 2)
 
 
 def _upright(xx: float, xy: float, yy: float) -> tuple[float, float, float]:

@@ -1,0 +1,129 @@
+"""From marks to lines of digits and signs."""
+
+import heapq
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import TypeAlias
+
+from digitree.core.ink.lines import find_lines, writing_height
+from digitree.core.ink.marks import Mark, Misfit, fuse, gap, overlap_across, united
+from digitree.core.ink.punctuation import sign_of
+
+Line: TypeAlias = list[Mark | str]
+"""From left to right: a mark for each digit, and a character for each sign or space."""
+
+_MOST_PIECES = 6  # of one digit
+_NEVER_JOINED = -2.5  # a bond this weak is cut without asking the recogniser
+
+
+def lay_out(marks: Sequence[Mark], misfit: Misfit) -> list[Line]:
+    if len(marks) < 2:
+        return [[mark] for mark in marks]
+    pieces = fuse(marks, misfit)
+    if len(pieces) == 1:
+        return [[pieces[0]]]
+    lines = [_read_line(line, misfit) for line in find_lines(pieces)]
+    return [[united(pieces)]] if _one_broken_digit(pieces, lines, misfit) else lines
+
+
+def _read_line(marks: list[Mark], misfit: Misfit) -> Line:
+    height = writing_height(marks)
+    if not height:
+        return [united(marks)]
+    tall = [mark for mark in marks if mark.box.height >= 0.5 * height]
+    signs = {mark: sign_of(mark, tall, height) for mark in marks}
+    pieces = sorted((mark for mark in marks if signs[mark] is None), key=_place)
+    items = _group(pieces, height, misfit) + [mark for mark in marks if signs[mark]]
+    items.sort(key=_place)
+
+    gaps = [-overlap_across(left.box, right.box) for left, right in pairwise(items)]
+    line: Line = [signs.get(items[0]) or items[0]]
+    # The narrower half of the gaps shows the writer's spacing, even in "1 22 3".
+    usual = median(sorted(gaps)[: (len(gaps) + 1) // 2]) if len(gaps) > 1 else 0.65 * height
+    for space, item in zip(gaps, items[1:], strict=True):
+        sign = signs.get(item)
+        bound = sign in (".", ",") or line[-1] in (".", "-")
+        if space > max(2.3 * usual, usual + 0.55 * height, (1.2 if bound else 0.8) * height):
+            line.append(" ")
+        if not (sign and line[-1] == sign):  # a sign that was gone over twice is still one
+            line.append(sign or item)
+    return line
+
+
+def _place(mark: Mark) -> float:
+    """Where a mark stands in its line. A bar belongs where it starts, however far it runs."""
+    box = mark.box
+    return box.left + min(box.width / 2, max(box.height / 2, box.width / 5))
+
+
+def _group(pieces: list[Mark], height: float, misfit: Misfit) -> list[Mark]:
+    """The cheapest way to cut the pieces into digits.
+
+    A shortest-path search over the cuts. Each candidate digit first waits in the queue at the
+    cost of its geometry, so the recogniser is asked only about those that could still win.
+    """
+    count = len(pieces)
+    bonds = [0.0, *(_bond(pieces, cut, height) for cut in range(1, count)), 0.0]
+    digit_ending_at: dict[int, tuple[int, Mark]] = {}
+    # Each stretch between certain cuts is searched alone, or long lines would try everything.
+    cuts = [0, *(cut for cut in range(1, count) if bonds[cut] < _NEVER_JOINED), count]
+    for first, last in pairwise(cuts):
+        queue: list[tuple[float, int, int, bool, Mark]] = []
+        start, cost = first, 0.0
+        while start != last:
+            joined = 0.0
+            for end in range(start + 1, min(start + _MOST_PIECES, last) + 1):
+                digit = united(pieces[start:end])
+                shape = _odd_size(digit, height, end - start) + max(bonds[end], 0) + joined
+                heapq.heappush(queue, (cost + shape, start, end, last == first + 1, digit))
+                joined += max(-bonds[end], 0)
+            while True:
+                cost, begin, start, asked, digit = heapq.heappop(queue)
+                if start in digit_ending_at:
+                    continue
+                if asked:
+                    break
+                heapq.heappush(queue, (cost + misfit(digit), begin, start, True, digit))
+            digit_ending_at[start] = (begin, digit)
+    digits = []
+    while count:
+        count, digit = digit_ending_at[count]
+        digits.append(digit)
+    return digits
+
+
+def _bond(pieces: list[Mark], cut: int, height: float) -> float:
+    """What it costs to cut before this piece; below zero, what it costs not to."""
+    bond = 2 * _NEVER_JOINED
+    for left in pieces[max(cut - 2, 0) : cut]:
+        for right in pieces[cut : cut + 2]:
+            shared = overlap_across(left.box, right.box) / height
+            if shared > -0.5:
+                apart = gap(left, right) / height
+                touching = max(0.0, 1 - apart / 0.08)
+                bond = max(bond, 0.2 + 0.9 * touching - 4 * apart + 3 * min(shared, 0.35))
+    return bond
+
+
+def _odd_size(digit: Mark, height: float, pieces: int) -> float:
+    short = max(0.0, 0.6 - digit.box.height / height)
+    wide = max(0.0, digit.box.width / max(height, digit.box.height) - 1.3) if pieces > 1 else 0
+    return 6 * short + wide
+
+
+def _one_broken_digit(pieces: list[Mark], lines: list[Line], misfit: Misfit) -> bool:
+    """A lone digit in fragments gives no sense of scale, and so falls into lines and signs."""
+    whole = united(pieces)
+    height = whole.box.height
+    if writing_height(pieces) > 0.7 * height or whole.box.width > 1.3 * height or len(pieces) > 40:
+        return False
+    if len(lines) == 1 and len(lines[0]) == 1:
+        return False
+    reached, waiting = [pieces[0]], pieces[1:]
+    for piece in reached:
+        near = [other for other in waiting if gap(piece, other) < 0.16 * height]
+        reached += near
+        waiting = [other for other in waiting if other not in near]
+    digits = [item for line in lines for item in line if isinstance(item, Mark)]
+    return not waiting and misfit(whole) < min(1.0, sum(map(misfit, digits)) + 0.3 * len(pieces) - 0.6)

@@ -1,0 +1,133 @@
+"""Marks: the strokes of a drawing or the blots of a picture, and how they lie to each other."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from digitree.core.ink.paths import bounding_box, resample
+from digitree.core.ink.types import Box, Stroke
+
+_MOST_POINTS = 160
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    parts: tuple[int, ...]  # which strokes or blots, in ascending order
+    box: Box
+    trace: Callable[[], Stroke]  # points all over its ink; few marks are ever asked for them
+
+    @cached_property
+    def points(self) -> Stroke:
+        points = self.trace()
+        return points[:: len(points) // _MOST_POINTS + 1]
+
+    @property
+    def size(self) -> float:
+        return max(self.box.width, self.box.height)
+
+
+Misfit: TypeAlias = Callable[[Mark], float]
+"""How unlike a digit a mark is: 0 for a plain one, 1 at the limit, about 3 for other ink."""
+
+
+def stroke_mark(index: int, stroke: Stroke) -> Mark:
+    box = bounding_box(stroke)
+    return Mark((index,), box, lambda: resample(stroke, max(box.width, box.height) / 30 or 1))
+
+
+def united(marks: Sequence[Mark]) -> Mark:
+    if len(marks) == 1:
+        return marks[0]
+    lefts, tops, rights, bottoms = zip(*(mark.box for mark in marks), strict=True)
+    return Mark(
+        tuple(sorted(part for mark in marks for part in mark.parts)),
+        Box(min(lefts), min(tops), max(rights), max(bottoms)),
+        lambda: np.concatenate([mark.points for mark in marks]),
+    )
+
+
+def gap(first: Mark, second: Mark) -> float:
+    """The shortest way from the ink of one mark to the ink of the other."""
+    a, b = (mark.points[:, 0] + 1j * mark.points[:, 1] for mark in (first, second))
+    return float(np.abs(a[:, None] - b).min())
+
+
+def overlap_across(first: Box, second: Box) -> float:
+    """The width that two boxes share; below zero, the space between them."""
+    return min(first.right, second.right) - max(first.left, second.left)
+
+
+class Boxes:
+    """The boxes of many marks, to compare one with all at once."""
+
+    def __init__(self, marks: Sequence[Mark]) -> None:
+        self.left, self.top, self.right, self.bottom = np.array([mark.box for mark in marks]).T
+        self.width, self.height = self.right - self.left, self.bottom - self.top
+        self.size = np.maximum(self.width, self.height)
+
+    def across(self, box: Box) -> NDArray[np.float64]:
+        shared: NDArray[np.float64] = np.minimum(self.right, box.right)
+        return shared - np.maximum(self.left, box.left)
+
+    def down(self, box: Box) -> NDArray[np.float64]:
+        shared: NDArray[np.float64] = np.minimum(self.bottom, box.bottom)
+        return shared - np.maximum(self.top, box.top)
+
+
+class Partition:
+    """Numbers from 0, gathered into groups."""
+
+    def __init__(self, count: int) -> None:
+        self.group_of = [[index] for index in range(count)]
+
+    def join(self, first: int, second: int) -> None:
+        smaller, larger = sorted((self.group_of[first], self.group_of[second]), key=len)
+        if smaller is not larger:
+            larger += smaller
+            for index in smaller:
+                self.group_of[index] = larger
+
+    def groups(self) -> Iterable[list[int]]:
+        return (group for index, group in enumerate(self.group_of) if group[0] == index)
+
+
+def fuse(marks: Sequence[Mark], misfit: Misfit) -> list[Mark]:
+    """Unite the marks that plainly belong together, before any lines are looked for."""
+    return _fuse_stacked(_fuse_overlaid(marks), misfit)
+
+
+def _fuse_overlaid(marks: Sequence[Mark]) -> list[Mark]:
+    """A mark that touches a larger one and lies mostly within it: a crossbar, or a second pass."""
+    boxes, groups = Boxes(marks), Partition(len(marks))
+    for index, mark in enumerate(marks):
+        if not mark.size:
+            continue
+        slack = 0.05 * mark.size
+        within = np.maximum(boxes.across(mark.box) + slack, 0) / (mark.box.width + slack)
+        within *= np.maximum(boxes.down(mark.box) + slack, 0) / (mark.box.height + slack)
+        within[(boxes.size < mark.size) | (boxes.width > 2 * boxes.height)] = 0
+        within[index] = 0
+        host = int(within.argmax())
+        if within[host] > 0.75 and gap(mark, marks[host]) < 0.03 * marks[host].size:
+            groups.join(index, host)
+    return [united([marks[index] for index in group]) for group in groups.groups()]
+
+
+def _fuse_stacked(marks: list[Mark], misfit: Misfit) -> list[Mark]:
+    """One mark right on top of another, like the rings of an 8, would pass for two lines."""
+    boxes, groups = Boxes(marks), Partition(len(marks))
+    for index, mark in enumerate(marks):
+        box = mark.box
+        total, shorter = boxes.bottom - box.top, np.minimum(boxes.height, box.height)
+        below = (boxes.top > box.top) & (boxes.top - box.bottom < 0.07 * total)
+        below &= (boxes.down(box) < 0.5 * shorter) & (shorter > 0.22 * total)
+        below &= boxes.across(box) > 0.4 * np.minimum(boxes.width, box.width) - 0.03 * total
+        for other in np.flatnonzero(below)[:2].tolist():
+            pair = united([mark, marks[other]])
+            if gap(mark, marks[other]) < 0.08 * pair.box.height and misfit(pair) < 0.9:
+                groups.join(index, other)
+    return [united([marks[index] for index in group]) for group in groups.groups()]
