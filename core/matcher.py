@@ -53,7 +53,9 @@ class Matcher:
         builtin = builtin_references(settings.grid)
         if settings.k > len(builtin):
             raise ValueError(f"k is {settings.k:,}, but there are {len(builtin):,} references")
-        self._sets = [(builtin, _builtin_searcher(settings.grid, settings.features, settings.search))]
+        self._sets = [
+            (builtin, _builtin_searcher(settings.grid, settings.features, settings.search))
+        ]
         if taught:
             searcher = SEARCHER_CLASSES[settings.search](taught.points(settings.features))
             self._sets.insert(0, (taught, searcher))  # first, so that they win ties

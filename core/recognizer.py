@@ -97,7 +97,9 @@ class Recognizer:
         matcher = Matcher(self.settings, self._taught)
         # What is one digit, and whether it is a digit at all, is always judged by the default
         # settings. So the text keeps its digits while a student changes k, p or the features.
-        judge = matcher if self.settings == Settings(grid) else Matcher(Settings(grid), self._taught)
+        judge = (
+            matcher if self.settings == Settings(grid) else Matcher(Settings(grid), self._taught)
+        )
         self._matchers, self._revision = (matcher, judge), revision
 
     def _refresh(self) -> None:

@@ -41,7 +41,7 @@ _JOB = 5_000
 @click.command()
 @click.argument("train_folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(train_folder: Path) -> None:
-    """Rebuild the assets from TRAIN_FOLDER; assets/CREDITS.md names the files it must hold."""
+    """Rebuild the assets from TRAIN_FOLDER, which holds MNIST, pendigits and optdigits."""
     with ProcessPoolExecutor(2, get_context("spawn"), _use_one_core) as pool:
         training = make(pool, train_folder, TRAINING, seed=0)
         running = {size: pool.submit(_train, training, size) for size in STEPS}

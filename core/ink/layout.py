@@ -126,4 +126,6 @@ def _one_broken_digit(pieces: list[Mark], lines: list[Line], misfit: Misfit) -> 
         reached += near
         waiting = [other for other in waiting if other not in near]
     digits = [item for line in lines for item in line if isinstance(item, Mark)]
-    return not waiting and misfit(whole) < min(1.0, sum(map(misfit, digits)) + 0.3 * len(pieces) - 0.6)
+    return not waiting and misfit(whole) < min(
+        1.0, sum(map(misfit, digits)) + 0.3 * len(pieces) - 0.6
+    )

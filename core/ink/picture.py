@@ -113,4 +113,6 @@ def _grey(image: Image.Image) -> Bitmap:
 
 
 def _holds(outer: Box, inner: Box) -> bool:
-    return all(a <= b for a, b in zip((*outer[:2], *inner[2:]), (*inner[:2], *outer[2:]), strict=True))
+    return all(
+        a <= b for a, b in zip((*outer[:2], *inner[2:]), (*inner[:2], *outer[2:]), strict=True)
+    )

@@ -94,7 +94,9 @@ def _find(ink: Floats, marked: NDArray[np.bool_]) -> list[_Rule]:
     slope = int(np.median(best[found]))
     near = votes[max(slope - 2, 0) : slope + 3]
     strength = near.max(axis=0)
-    peaks = (strength == ndimage.maximum_filter1d(strength, 7)) & (strength > 0.04 * sampled.shape[1])
+    peaks = (strength == ndimage.maximum_filter1d(strength, 7)) & (
+        strength > 0.04 * sampled.shape[1]
+    )
     for peak in np.flatnonzero(peaks):
         line = (slopes[max(slope - 2, 0) + near[:, peak].argmax()], (peak + 1) * cell - margin + 1)
         new = np.abs(found - peak).min() > 3
