@@ -1,0 +1,116 @@
+"""`digitree-cli`. Each command imports what it needs when it runs, so that start-up is quick."""
+
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from digitree.core.cli.output import complain
+from digitree.core.settings import FEATURES, GRIDS, Settings
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _recognition_options(features: tuple[str, ...], help: str) -> Callable[[Command], Command]:
+    options = [
+        click.option(
+            "--grid",
+            type=click.Choice(GRIDS),
+            default=Settings.grid,
+            help="Cells along each side of the normalised grid.",
+        ),
+        click.option(
+            "--features", type=click.Choice(features), default=Settings.features, help=help
+        ),
+        click.option("-k", default=Settings.k, help="How many neighbours vote."),
+        click.option(
+            "-p", type=float, default=Settings.p, help="The distance's power, from 1 to inf."
+        ),
+    ]
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="digitree", message="digitree %(version)s")
+def cli() -> None:
+    """Read handwritten numbers, and test k-NN on labelled digits."""
+
+
+@cli.command()
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+@_recognition_options(FEATURES, "Search a descriptor of the grid, or its cells.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a file.")
+def read(images: tuple[str, ...], as_json: bool, **choices: Any) -> int:
+    """Print what each picture says, one file a line."""
+    from digitree.core.cli.reading import read_pictures
+
+    return read_pictures(images, Settings(**choices), as_json)
+
+
+@cli.command()
+@click.argument("data")
+@click.option("--train", metavar="DATA", help="Take the references from here.")
+@click.option("--split", type=float, help="Take this share of DATA as the references.")
+@click.option("--seed", default=0, help="Shuffle the split with this seed.")
+@click.option(
+    "--label-column",
+    metavar="COLUMN",
+    help="A table's labels: a name, a number from 1, first or last.",
+)
+@_recognition_options(
+    (*FEATURES, "raw"), "Search a descriptor of the grid, its cells, or the values as stored."
+)
+@click.option(
+    "--search",
+    metavar="NAMES",
+    default="kdtree",
+    help="Any of kdtree,textbook,brute,sklearn, side by side.",
+)
+@click.option(
+    "--split-rule",
+    type=click.Choice(["variance", "cycle"]),
+    default="variance",
+    help="How the textbook tree picks its axes.",
+)
+@click.option("--sweep", metavar="K", default=0, help="Also score every k from 1 to K.")
+@click.option("--csv", "csv_path", metavar="FILE", help="Save each sample's answers as CSV.")
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+def evaluate(as_json: bool, csv_path: str | None, **choices: Any) -> int:
+    """Report accuracy, confusion, nodes visited and time on labelled digits.
+
+    DATA is a folder, zip, MNIST IDX, optdigits, CSV or .npz file, or the name sklearn-digits or
+    builtin-mnist. It is tested against the built-in references, unless it holds a train and a
+    test folder or you give --train or --split.
+    """
+    from digitree.core.cli.evaluating import print_evaluation
+    from digitree.core.evaluation import Experiment
+
+    return print_evaluation(Experiment(**choices), as_json, csv_path)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command and return its exit status. Bad input gets one line on stderr."""
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+    try:
+        return int(cli.main(arguments, "digitree-cli", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return error.exit_code
+    except click.ClickException as error:
+        complain(error.format_message())
+        return error.exit_code
+    except click.Abort:
+        return 130
+    except MemoryError:
+        complain("ran out of memory")
+    except (ValueError, OSError) as error:
+        complain(error)
+    return 1

@@ -1,0 +1,57 @@
+"""`digitree-cli read`."""
+
+import json
+import sys
+from collections.abc import Sequence
+
+from digitree.core.cli.output import complain, one_line, progress_bar
+from digitree.core.data.store import SampleStore, StoreError
+from digitree.core.home import home_folder
+from digitree.core.ink.picture import load_picture
+from digitree.core.reading import Reading
+from digitree.core.recognizer import Recognizer
+from digitree.core.settings import Settings
+
+
+def read_pictures(paths: Sequence[str], settings: Settings, as_json: bool) -> int:
+    """Print a line for each picture, and return the exit status."""
+    recognizer = _recognizer(settings)
+    status = 0
+    # On a terminal, the lines themselves show the progress.
+    with progress_bar(wanted=len(paths) > 1 and not sys.stdout.isatty()) as progress:
+        for done, path in enumerate(paths):
+            progress("Reading", done, len(paths))
+            try:
+                picture = load_picture(path)
+            except (ValueError, OSError) as error:
+                complain(error)
+                status = 1
+                continue
+            reading = recognizer.read_picture(picture)
+            if as_json:
+                print(_json_line(path, reading), flush=True)
+            else:
+                prefix = f"{one_line(path)}: " if len(paths) > 1 else ""
+                print(prefix + " / ".join(reading.text.splitlines()), flush=True)
+    return status
+
+
+def _recognizer(settings: Settings) -> Recognizer:
+    try:
+        return Recognizer.from_settings(settings, SampleStore(home_folder()))
+    except StoreError as error:
+        complain(f"{error} Reading without the taught samples.")
+        return Recognizer.from_settings(settings, None)
+
+
+def _json_line(path: str, reading: Reading) -> str:
+    digits = [
+        {
+            "label": digit.label,
+            "confidence": digit.confidence,
+            "sure": digit.sure,
+            "nodes_visited": digit.nodes_visited,
+        }
+        for digit in reading.digits
+    ]
+    return json.dumps({"file": path, "text": reading.text, "digits": digits})

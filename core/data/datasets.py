@@ -1,0 +1,149 @@
+"""Loading labelled digits from a path or a name. docs/data-sets.md lists the formats."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from digitree.core.data import arrays, bitmaps, folders
+from digitree.core.data.files import (
+    DataError,
+    File,
+    disk_file,
+    folder_files,
+    named_errors,
+    zip_files,
+)
+from digitree.core.data.labelled import (
+    LabelledSet,
+    Progress,
+    TrainAndTest,
+    from_arrays,
+    no_progress,
+)
+from digitree.core.data.tables import read_table
+
+__all__ = ["DataError", "LabelledSet", "TrainAndTest", "from_arrays", "load_data"]
+
+SKLEARN_DIGITS = "sklearn-digits"
+BUILTIN_MNIST = "builtin-mnist"
+
+Source: TypeAlias = str | PathLike[str] | LabelledSet
+
+_MNIST_STAND_INS = 10_000
+
+
+def load_data(
+    source: Source, label_column: str | None = None, progress: Progress = no_progress
+) -> LabelledSet | TrainAndTest:
+    """Load a file, a folder or a named set. Raises DataError, a ValueError, with the cause."""
+    if isinstance(source, LabelledSet):
+        return source
+    name = fspath(source)
+    progress("Reading", 0, 0)
+    if source == SKLEARN_DIGITS:
+        return _sklearn_digits()
+    if source == BUILTIN_MNIST:
+        return _builtin_mnist()
+    reader = _Reader(label_column, progress)
+    with named_errors(name):
+        is_folder = bool(name) and Path(name).is_dir()
+    if is_folder:
+        return reader.read_collection(str(Path(name)), folder_files(Path(name)))
+    return reader.read_file(disk_file(name), _files_beside(Path(name)))
+
+
+@dataclass(frozen=True)
+class _Reader:
+    label_column: str | None
+    progress: Progress
+
+    def read_file(
+        self, file: File, beside: Iterable[File], nested: bool = False
+    ) -> LabelledSet | TrainAndTest:
+        """Tell the format from the content, since downloads come under all sorts of names."""
+        name, content = file.name, file.read()
+        if not content:
+            raise DataError(f"{name}: is empty")
+        if content.startswith((b"PK\3\4", b"PK\5\6")):
+            members = zip_files(name, content)
+            names = [member.parts[-1] for member in members]
+            if names and all(member.endswith(".npy") for member in names):
+                return arrays.read_npz(name, members)
+            if "workbook.xml" in names or "content.xml" in names:
+                raise DataError(f"{name}: is a workbook; save the sheet as CSV")
+            if nested:
+                raise DataError(f"{name}: is a zip inside a data set; give it by itself")
+            return self.read_collection(name, members)
+        if arrays.is_idx(content):
+            return arrays.read_idx(file, content, beside)
+        if b"\0" in content[:10_000]:
+            if folders.is_picture_name(name):
+                raise DataError(f"{name}: is one picture; give a folder of labelled pictures")
+            raise DataError(
+                f"{name}: is no data set in a known format (zip, .npz, IDX, or UTF-8 text)"
+            )
+        if bitmaps.has_bitmap_rows(content):
+            return bitmaps.read_labelled_bitmaps(name, content)
+        return read_table(name, content, self.label_column, self.progress)
+
+    def read_collection(self, name: str, files: list[File]) -> LabelledSet | TrainAndTest:
+        samples = list(filter(folders.is_sample, files))
+        used = samples or list(filter(folders.is_whole_set, files))
+        if not used:
+            raise DataError(f"{name}: holds no pictures, text bitmaps or data files")
+
+        def read(group: list[File]) -> LabelledSet | TrainAndTest:
+            if samples:
+                return folders.read_samples(name, group, self.progress)
+            if len(group) > 1:
+                raise DataError(f"{name}: holds several data sets ({_some(group)}); give one")
+            beside = (file for file in files if file.parts[:-1] == group[0].parts[:-1])
+            return self.read_file(group[0], beside, nested=True)
+
+        if sides := folders.train_and_test(used, by_file_name=not samples):
+            used = sides[0] + sides[1]
+            train, test = map(read, sides)
+            if isinstance(train, TrainAndTest) or isinstance(test, TrainAndTest):
+                raise DataError(f"{name}: holds several data sets ({_some(used)}); give one")
+            loaded: LabelledSet | TrainAndTest = TrainAndTest(train, test)
+        else:
+            loaded = read(used)
+
+        taken = {file.parts for file in used}
+        unused = [f for f in files if f.parts not in taken and not folders.is_idx_labels(f)]
+        return _with_note(loaded, f"{name}: passed over {_some(unused)}") if unused else loaded
+
+
+def _with_note(loaded: LabelledSet | TrainAndTest, note: str) -> LabelledSet | TrainAndTest:
+    if isinstance(loaded, TrainAndTest):
+        return TrainAndTest(*(replace(side, notes=(*side.notes, note)) for side in loaded))
+    return replace(loaded, notes=(*loaded.notes, note))
+
+
+def _some(files: list[File], shown: int = 3) -> str:
+    names = ", ".join("/".join(file.parts) for file in files[:shown])
+    return names if len(files) <= shown else f"{names} and {len(files) - shown:,} more"
+
+
+def _files_beside(path: Path) -> Iterator[File]:
+    with named_errors(str(path.parent)):
+        yield from (disk_file(str(other)) for other in sorted(path.parent.iterdir()))
+
+
+def _sklearn_digits() -> LabelledSet:
+    from sklearn.datasets import load_digits
+
+    digits = load_digits()
+    return from_arrays(SKLEARN_DIGITS, digits.images.astype(np.uint8), digits.target)
+
+
+def _builtin_mnist() -> LabelledSet:
+    from digitree.core.data.references import builtin_references
+
+    references = builtin_references(32)
+    chosen = references.mnist_indices[:_MNIST_STAND_INS]
+    return from_arrays(BUILTIN_MNIST, references.grids[chosen], references.labels[chosen])

@@ -1,0 +1,109 @@
+"""Making sense of a folder or zip: its train and test sides, and the label of each file."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePath
+
+import numpy as np
+
+from digitree.core.data.bitmaps import has_bitmap_rows, read_bitmap
+from digitree.core.data.files import DataError, File
+from digitree.core.data.labelled import LabelledSet, Progress, Values, check_size
+
+_DIGITS = frozenset("0123456789")
+_LABELLED_NAME = re.compile(r"[0-9][_-]")
+_WHOLE_SET = re.compile(
+    r"(\.(csv|tsv|npz|tra|tes|windep)|images.*ubyte|images.*idx3?)(\.gz)?$", re.IGNORECASE
+)
+_IDX_LABELS = re.compile(r"labels.*(ubyte|idx1?)(\.gz)?$", re.IGNORECASE)
+_SIDES = {
+    "train": re.compile(r"(?<![A-Za-z])(?i:train)|Train|\.tra(\.gz)?$"),
+    "test": re.compile(r"(?<![A-Za-z])(?i:test|t10k)|Test|\.(tes|windep)(\.gz)?$"),
+}
+
+
+def is_whole_set(file: File) -> bool:
+    """Whether its name marks it as a file of many samples."""
+    return _WHOLE_SET.search(file.parts[-1]) is not None
+
+
+def is_sample(file: File) -> bool:
+    """Whether it is one sample. All else with a label counts too, so that it cannot vanish."""
+    if _folder_label(file) or _name_label(file):
+        return not is_whole_set(file)
+    if _is_text(file):
+        return has_bitmap_rows(file.read())
+    return is_picture_name(file.parts[-1])
+
+
+def is_picture_name(name: str) -> bool:
+    from digitree.core.ink.decoding import PICTURE_SUFFIXES
+
+    return PurePath(name).suffix.lower() in PICTURE_SUFFIXES
+
+
+def is_idx_labels(file: File) -> bool:
+    return _IDX_LABELS.search(file.parts[-1]) is not None
+
+
+def train_and_test(files: list[File], by_file_name: bool) -> tuple[list[File], list[File]] | None:
+    """The two sides, if names tell both. A folder that wraps all the files tells nothing."""
+    paths = [file.parts if by_file_name else file.parts[:-1] for file in files]
+    pairs = enumerate(zip(min(paths), max(paths), strict=False))
+    shared = next((depth for depth, (a, b) in pairs if a != b), len(min(paths)))
+    side_of = {path: _side(path[shared:]) for path in set(paths)}
+    train, test = (
+        [file for file, path in zip(files, paths, strict=True) if side_of[path] == side]
+        for side in _SIDES
+    )
+    return (train, test) if train and test else None
+
+
+def read_samples(name: str, files: list[File], progress: Progress) -> LabelledSet:
+    labels = _labels(files)
+    samples: list[Values | File] = []
+    values = 0
+    for done, file in enumerate(files):
+        if _is_text(file):
+            progress("Reading", done, len(files))
+            samples.append(bitmap := read_bitmap(file.name, file.read()))
+            values += bitmap.size
+            check_size(name, len(samples), values)
+        else:
+            samples.append(file)
+    return LabelledSet(name, samples, labels, ["/".join(file.parts) for file in files])
+
+
+def _side(parts: Sequence[str]) -> str | None:
+    for part in parts:
+        sides = [side for side, pattern in _SIDES.items() if pattern.search(part)]
+        if len(sides) == 1:
+            return sides[0]
+    return None
+
+
+def _labels(files: list[File]) -> Values:
+    by_folder, by_name = list(map(_folder_label, files)), list(map(_name_label, files))
+    # A folder overrules a stray name, but not a scheme that covers every file.
+    two_schemes = all(by_name)
+    for file, folder, named in zip(files, by_folder, by_name, strict=True):
+        if not folder and not named:
+            raise DataError(
+                f"{file.name}: has no label; put it in a folder named for its digit (7/a.png), "
+                "or start its name with the digit (7_a.png)"
+            )
+        if two_schemes and folder and folder != named:
+            raise DataError(f"{file.name}: its folder says {folder} but its name says {named}")
+    return np.array([int(a or b) for a, b in zip(by_folder, by_name, strict=True)], np.uint8)
+
+
+def _folder_label(file: File) -> str:
+    return next((part for part in reversed(file.parts[:-1]) if part in _DIGITS), "")
+
+
+def _name_label(file: File) -> str:
+    return file.parts[-1][0] if _LABELLED_NAME.match(file.parts[-1]) else ""
+
+
+def _is_text(file: File) -> bool:
+    return file.parts[-1].lower().endswith(".txt")

@@ -1,0 +1,167 @@
+"""Labelled digits, whatever format they came from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from io import BytesIO
+from math import isqrt
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from digitree.core.data.files import DataError, File
+from digitree.core.ink.types import Bitmap
+
+MAX_SAMPLES = 1_000_000
+MAX_VALUES = 500_000_000
+
+Values: TypeAlias = NDArray[Any]
+Progress: TypeAlias = Callable[[str, int, int], None]
+"""Called with a stage, the work done and the total (0 if unknown). It may raise to cancel."""
+
+_SMALLEST_SIDE = 5
+_BATCH = 1000
+
+
+def no_progress(stage: str, done: int, total: int) -> None:
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledSet:
+    """Each sample is an array of stored values, or a picture that is decoded when needed."""
+
+    name: str
+    samples: Values | Sequence[Values | File] = field(repr=False)
+    labels: NDArray[np.uint8] = field(repr=False)
+    names: Sequence[str] = field(repr=False)  # where each sample stands in its source
+    notes: tuple[str, ...] = ()  # what was passed over
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def take(self, indices: NDArray[np.integer]) -> "LabelledSet":
+        samples = self.samples
+        return LabelledSet(
+            self.name,
+            samples[indices] if isinstance(samples, np.ndarray) else [samples[i] for i in indices],
+            self.labels[indices],
+            [self.names[i] for i in indices],
+            self.notes,
+        )
+
+    def stored(self, index: int) -> Values:
+        """One sample's values as stored: 2-D, or 1-D for a row that is no square picture."""
+        sample = self.samples[index]
+        if not isinstance(sample, File):
+            return sample
+        from digitree.core.ink.decoding import stored_values
+
+        return _decoded(stored_values, sample)
+
+    def values(self, progress: Progress = no_progress) -> Values:
+        """Every sample as stored, in one array. They must all have the same size."""
+        if isinstance(self.samples, np.ndarray):
+            return self.samples
+        arrays = [self.stored(0)]
+        check_size(self.name, len(self), len(self) * arrays[0].size)
+        for index in range(1, len(self)):
+            progress("Decoding pictures", index, len(self))
+            arrays.append(self.stored(index))
+            if arrays[index].shape != arrays[0].shape:
+                raise DataError(
+                    f"{self.name}: {self.names[index]} is {size_text(arrays[index])} but "
+                    f"{self.names[0]} is {size_text(arrays[0])}; raw features need one size"
+                )
+        return np.stack(arrays)
+
+    def grids(self, size: int, progress: Progress = no_progress) -> Bitmap:
+        """Every sample normalised to size×size, as the recogniser would see it."""
+        from digitree.core.ink.grid import images_to_grids, ink_to_grid
+        from digitree.core.ink.picture import picture_ink
+
+        grids = np.empty((len(self), size, size), np.uint8)
+        arrays = []
+        for index, sample in enumerate(self.samples):
+            if isinstance(sample, File):
+                progress("Decoding pictures", index, len(self))
+                grids[index] = ink_to_grid(_decoded(picture_ink, sample), size)
+            elif sample.ndim == 2:
+                arrays.append(index)
+            else:
+                raise DataError(
+                    f"{self.name}: rows of {size_text(sample)} are no square pictures; "
+                    "only raw features can search them"
+                )
+        for start in range(0, len(arrays), _BATCH):
+            progress("Normalising", start, len(arrays))
+            batch = arrays[start : start + _BATCH]
+            grids[batch] = images_to_grids([self.stored(index) for index in batch], size)
+        return grids
+
+
+class TrainAndTest(NamedTuple):
+    """A source that supplies both sides of an experiment."""
+
+    train: LabelledSet
+    test: LabelledSet
+
+
+def from_arrays(
+    name: str, images: Values, labels: Values, names: Sequence[str] | None = None
+) -> LabelledSet:
+    """Check and wrap (n, height, width) pictures or (n, width) rows, and their n labels."""
+    images, labels = np.asarray(images), np.asarray(labels)
+    if images.ndim == 4 and 1 in (images.shape[1], images.shape[3]):
+        images = images[..., 0] if images.shape[3] == 1 else images[:, 0]
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        labels = labels[:, 0]
+    if images.ndim not in (2, 3) or images.dtype.kind not in "buif":
+        raise DataError(
+            f"{name}: expected grey values shaped (samples, height, width) or (samples, values), "
+            f"not {images.dtype} shaped {images.shape}"
+        )
+    if not images.size:
+        raise DataError(f"{name}: holds no samples")
+    if labels.shape != (len(images),) or labels.dtype.kind not in "buifU":
+        found = len(labels) if labels.ndim == 1 else f"an array shaped {labels.shape} of"
+        raise DataError(f"{name}: {len(images)} samples but {found} labels ({labels.dtype})")
+    check_size(name, len(images), images.size)
+    names = names or [f"sample {number}" for number in range(1, len(images) + 1)]
+
+    digits = np.arange(10).astype(str if labels.dtype.kind == "U" else int)
+    for bad in np.flatnonzero(~np.isin(labels, digits))[:1]:
+        raise DataError(f"{name}, {names[bad]}: the label {labels[bad]} is no digit from 0 to 9")
+    if images.dtype.kind == "f":
+        for bad in np.flatnonzero(~np.isfinite(images).reshape(len(images), -1).all(axis=1))[:1]:
+            raise DataError(f"{name}, {names[bad]}: holds a value that is not finite")
+
+    side = isqrt(images.shape[1])
+    if images.ndim == 2 and side >= _SMALLEST_SIDE and side * side == images.shape[1]:
+        images = images.reshape(-1, side, side)
+    images = np.ascontiguousarray(images, images.dtype.newbyteorder("="))
+    return LabelledSet(name, images, labels.astype(np.uint8), names)
+
+
+def check_size(name: str, samples: int, values: int = 0) -> None:
+    if samples > MAX_SAMPLES:
+        raise DataError(f"{name}: holds more than the limit of {MAX_SAMPLES:,} samples")
+    if values > MAX_VALUES:
+        raise DataError(f"{name}: holds more than the limit of {MAX_VALUES:,} values")
+
+
+def size_text(sample: Values) -> str:
+    if sample.ndim == 1:
+        return f"{len(sample):,} values"
+    return f"{sample.shape[1]}×{sample.shape[0]}"
+
+
+def _decoded(decode: Callable[[BytesIO, str], Values], file: File) -> Values:
+    content = BytesIO(file.read())
+    try:
+        return decode(content, file.name)
+    except ValueError as error:
+        raise DataError(str(error)) from error

@@ -1,0 +1,67 @@
+"""A report as JSON and as CSV."""
+
+import csv
+import json
+from io import StringIO
+from os import PathLike
+from pathlib import Path
+
+from digitree.core.data.saving import replacing
+from digitree.core.evaluation.report import Report
+
+_RUN_FIELDS = (
+    "search",
+    "correct",
+    "total",
+    "accuracy",
+    "mean_nodes_visited",
+    "mean_points_compared",
+    "build_seconds",
+    "query_seconds",
+    "agrees",
+)
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def json_text(report: Report) -> str:
+    runs = [
+        {name: getattr(run, name) for name in _RUN_FIELDS} | {"confusion": run.confusion.tolist()}
+        for run in report.runs
+    ]
+    return json.dumps(
+        {
+            "command": report.experiment.command(),
+            "references": report.reference_count,
+            "dimensions": report.dimensions,
+            "duplicates": report.duplicates,
+            "accuracy_by_k": dict(enumerate(report.accuracy_by_k, 1)),
+            "notes": report.notes,
+            "runs": runs,
+        }
+    )
+
+
+def csv_text(report: Report) -> str:
+    """A row for each test sample: its name, its label and each searcher's answer."""
+    text = StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(["sample", "label", *(run.search for run in report.runs)])
+    answers = (run.predicted.tolist() for run in report.runs)
+    writer.writerows(zip(map(_inert, report.names), report.labels.tolist(), *answers, strict=True))
+    return text.getvalue()
+
+
+def save_json(report: Report, path: str | PathLike[str]) -> None:
+    with replacing(Path(path)) as scratch:
+        scratch.write_text(json_text(report) + "\n", "utf-8")
+
+
+def save_csv(report: Report, path: str | PathLike[str]) -> None:
+    # Excel needs the byte order mark to show names in other scripts.
+    with replacing(Path(path)) as scratch:
+        scratch.write_text(csv_text(report), "utf-8-sig", "backslashreplace", newline="")
+
+
+def _inert(name: str) -> str:
+    """Spreadsheets run a cell that starts like a formula, even a quoted one."""
+    return "'" + name if name.lstrip().startswith(_FORMULA_STARTS) else name

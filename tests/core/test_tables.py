@@ -1,0 +1,160 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from digitree.core.data import tables
+from digitree.core.data.files import DataError
+from digitree.core.data.labelled import no_progress
+
+IMAGES = np.random.default_rng(0).integers(0, 17, (12, 8, 8))
+LABELS = np.arange(12) % 10
+NAMES = [f"pixel{n}" for n in range(64)]
+
+
+def read(text, label_column=None):
+    return tables.read_table("t.csv", text.encode(), label_column, no_progress)
+
+
+def rows(label_first=False, spell=str):
+    cells = [list(map(spell, image.ravel().tolist())) for image in IMAGES]
+    pairs = zip(cells, map(str, LABELS), strict=True)
+    return [[label, *row] if label_first else [*row, label] for row, label in pairs]
+
+
+def text(table, delimiter=",", end="\n"):
+    return "".join(delimiter.join(row) + end for row in table)
+
+
+def assert_clean(found, images=IMAGES):
+    assert np.array_equal(found.samples, images)
+    assert np.array_equal(found.labels, LABELS)
+
+
+@given(
+    delimiter=st.sampled_from([",", ";", "\t", ", ", "|"]),
+    end=st.sampled_from(["\n", "\r\n", "\r"]),
+    bom=st.sampled_from(["", "\ufeff"]),
+    label_first=st.booleans(),
+    header=st.sampled_from([None, NAMES, list(map(str, range(64)))]),
+    label_name=st.sampled_from(["label", " Label", "Ziffer"]),
+    title=st.sampled_from([None, ["Digits, 1 2 3; März"], ["Scans", "2024"], ["sep=;"]]),
+    empty_at=st.sets(st.integers(0, 14), max_size=3),
+    margins=st.tuples(st.integers(0, 2), st.integers(0, 2)),
+    quoted=st.booleans(),
+)
+def test_a_table_as_a_spreadsheet_saves_it_reads_as_the_clean_one(
+    delimiter, end, bom, label_first, header, label_name, title, empty_at, margins, quoted
+):
+    table = rows(label_first)
+    if header:
+        table.insert(0, [label_name, *header] if label_first else [*header, label_name])
+    if title:
+        table.insert(0, title + [""] * (65 - len(title)))
+    for index in empty_at:
+        table.insert(index, [""] * 65 if index % 2 else [])
+    table = [[""] * margins[0] + row + [""] * margins[1] for row in table]
+    if quoted and " " not in delimiter:
+        table = [[f'"{cell}"' for cell in row] for row in table]
+    assert_clean(read(bom + text(table, delimiter, end)))
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "spell"),
+    [
+        (",", lambda value: str(value / 16)),
+        (";", lambda value: str(value / 16).replace(".", ",")),
+        (" ", lambda value: f"  {value / 16:.6e}"),
+    ],
+)
+def test_fractions(delimiter, spell):
+    assert_clean(read(text(rows(spell=spell), delimiter)), IMAGES / 16)
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        (["", *map(str, range(65))], str),
+        (["Id", *NAMES, "y"], lambda n: f"scan{n}.png"),
+        (["", *NAMES, "label"], lambda n: str(7 * n % 13)),
+        (None, lambda n: str(n + 1)),
+    ],
+)
+def test_a_column_that_names_the_rows_is_no_value(header, name):
+    table = [[name(n), *row] for n, row in enumerate(rows())]
+    assert_clean(read(text([header, *table] if header else table)))
+
+
+def test_a_column_named_label_may_stand_anywhere():
+    table = [[*row[:5], row[-1], *row[5:-1]] for row in [[*NAMES, "label"], *rows()]]
+    assert_clean(read(text(table)))
+
+
+def test_sorted_columns_and_remarks_change_nothing():
+    table = [[*NAMES, "label", "remark"], *([*row, "seen; fine"] for row in rows())]
+    found = read(text(zip(*sorted(zip(*table, strict=True)), strict=True)))
+    assert_clean(found)
+    assert found.notes == ("t.csv: passed over column 66, which holds no pixels",)
+
+
+def test_a_pixel_is_not_taken_for_missing_labels():
+    with pytest.raises(DataError, match="8×8 picture and leave none for labels"):
+        read(text([*row[:63], row[64]] for row in rows()))
+
+
+def test_two_possible_label_columns_need_a_choice():
+    table = text([["a", "b", "c"], ["1", "50", "3"], ["2", "60", "4"]])
+    with pytest.raises(DataError, match="--label-column"):
+        read(table)
+    for choice in ("first", "1", "A"):
+        assert read(table, choice).labels.tolist() == [1, 2]
+    for choice in ("last", "3", "-1", "c"):
+        assert read(table, choice).samples.tolist() == [[1, 50], [2, 60]]
+    with pytest.raises(DataError, match="line 2: the label 50 is no digit"):
+        read(table, "b")
+    with pytest.raises(DataError, match="no column '0'"):
+        read(table, "0")
+
+
+@pytest.mark.parametrize("row", [0, 1, 11])
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda cells: [*cells[:3], "l2", *cells[4:]], "column 4 holds 'l2'"),
+        (lambda cells: [*cells[:3], "", *cells[4:]], "column 4 is empty"),
+        (lambda cells: [*cells[:3], "nan", *cells[4:]], "not finite"),
+        (lambda cells: [*cells[:-1], ""], "column 65 is empty"),
+        (lambda cells: cells[:9], "9 values"),
+        (lambda cells: [*cells, "1"], "66 values"),
+        (lambda cells: [*cells[:-1], "12"], "12"),
+    ],
+)
+def test_a_broken_row_is_named_and_never_dropped(row, spoil, cause):
+    table = rows()
+    table[row] = spoil(table[row])
+    with pytest.raises(DataError, match=cause) as caught:
+        read("\n" + text(table))
+    assert f"line {row + 2}" in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("a,b,c\n", "no rows of numbers"),
+        ("1\n2\n", "needs values and a label"),
+        ("0,50,0\n0,60,0\n", "no column of labels"),
+        ("1,234;20;1\n5,678;30;2\n", "line 1: the comma in 1,234 may mark decimals or thousands"),
+    ],
+)
+def test_what_is_ambiguous_gets_its_cause(content, cause):
+    with pytest.raises(DataError, match=cause):
+        read(content)
+
+
+def test_blocks_of_bytes_and_of_floats_join_up(monkeypatch):
+    monkeypatch.setattr(tables, "_CHARACTERS_A_BLOCK", 500)
+    table, expected = rows(), IMAGES.astype(float)
+    table[9][0], expected[9, 0, 0] = "-300.5", -300.5
+    found = read(text(table))
+    assert_clean(found, expected)
+    assert found.names[9] == "line 10"
