@@ -28,8 +28,13 @@ def photo_image(pixels: NDArray[np.uint8]) -> QImage:
     return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
-def paint_thumbnail(painter: QPainter, area: QRectF, bitmap: Bitmap | None) -> None:
-    """A rounded tile with the bitmap centred on it; an empty tile for None."""
+def paint_thumbnail(
+    painter: QPainter, area: QRectF, bitmap: Bitmap | None, cells: bool = False
+) -> None:
+    """A rounded tile with the bitmap centred on it; an empty tile for None.
+
+    With `cells`, even a fine grid is drawn unsmoothed.
+    """
     colors = theme.colors()
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -42,6 +47,8 @@ def paint_thumbnail(painter: QPainter, area: QRectF, bitmap: Bitmap | None) -> N
         scale = 0.88 * min(area.width() / width, area.height() / height)
         target = QRectF(0, 0, width * scale, height * scale)
         target.moveCenter(area.center())
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, height >= _SMOOTH_FROM)
+        painter.setRenderHint(
+            QPainter.RenderHint.SmoothPixmapTransform, height >= _SMOOTH_FROM and not cells
+        )
         painter.drawImage(target, ink_image(bitmap))
     painter.restore()

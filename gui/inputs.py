@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import QLocale, Qt, Signal
-from PySide6.QtGui import QValidator
+from PySide6.QtGui import QKeyEvent, QValidator
 from PySide6.QtWidgets import QButtonGroup, QDoubleSpinBox, QFrame, QSpinBox, QWidget
 
-from digitree.gui.widgets import button, column, label, row, set_role, tooltip
+from digitree.gui.widgets import button, column, label, row, set_role, tooltip, with_article
 
 MAX_K = 50
 
@@ -105,7 +105,7 @@ class PowerBox(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return self._TOP if self._is_infinity(text) else super().valueFromText(text)
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         if self._is_infinity(text):
             return QValidator.State.Acceptable, text, position
         return super().validate(text, position)
@@ -127,3 +127,29 @@ def field(caption: str, control: QWidget, tip: str = "") -> QWidget:
         control.setToolTip(tooltip(tip))
         holder.setToolTip(tooltip(tip))
     return holder
+
+
+class DigitKeys(QWidget):
+    """Buttons for 0 to 9. `purpose` names each one, with {} for "a 7"."""
+
+    chosen = Signal(int)
+
+    def __init__(self, name: str, purpose: str) -> None:
+        super().__init__()
+        group = QButtonGroup(self)
+        for digit in range(10):
+            description = purpose.format(with_article(digit))
+            key = button(str(digit), "key", tip=description)
+            key.setObjectName(f"{name}_{digit}")
+            key.setAccessibleName(description)
+            group.addButton(key, digit)
+        self.setLayout(row(*group.buttons(), spacing=5))
+        group.idClicked.connect(self.chosen)
+
+
+def typed_digit(event: QKeyEvent) -> int | None:
+    """The digit of a number key that was pressed by itself, and is not just held down."""
+    commands = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+    digit = event.key() - Qt.Key.Key_0
+    wanted = 0 <= digit <= 9 and not event.modifiers() & commands and not event.isAutoRepeat()
+    return digit if wanted else None

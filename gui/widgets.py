@@ -51,6 +51,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def with_article(digit: int) -> str:
+    return f"{'an' if digit == 8 else 'a'} {digit}"
+
+
 def duration(seconds: float) -> str:
     if seconds < 1e-3:
         return f"{seconds * 1e6:.0f} µs"
@@ -108,13 +112,14 @@ def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int) -> QBoxLayo
     return layout
 
 
-def scrolling(content: QWidget) -> QScrollArea:
+def scrolling(content: QWidget | None = None) -> QScrollArea:
     """Lets `content` scroll where there is less room than it needs."""
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(content)
-    content.setAutoFillBackground(False)
+    if content:
+        area.setWidget(content)
+        content.setAutoFillBackground(False)
     return area
 
 

@@ -1,0 +1,87 @@
+"""The `digitree` command. It imports Qt only once it is ready to explain a failure."""
+
+import argparse
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from digitree.gui.system import why_no_window
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from digitree.gui.main_window import MainWindow
+
+
+class _PrintVersion(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"digitree {version('digitree')}")
+        parser.exit()
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        "digitree", description="Read handwritten numbers in a window."
+    )
+    parser.add_argument("image", metavar="IMAGE", nargs="?", type=Path, help="a picture to read")
+    parser.add_argument(
+        "--version", action=_PrintVersion, nargs=0, help="print the version and exit"
+    )
+    image = parser.parse_args(arguments).image
+
+    app = start_qt()
+    from digitree.gui.main_window import MainWindow
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler waits for the next event
+    window = MainWindow()
+    report_faults_to(window)
+    window.show()
+    if image:
+        window.open_picture(image)
+    return app.exec()
+
+
+def start_qt() -> "QApplication":
+    """Where Qt would abort, exit with one sentence."""
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        sys.exit(why_no_window(str(error), qt_loaded=False))
+
+    complaints: list[str] = []
+
+    def listen(kind: QtMsgType, _context: object, message: str) -> None:
+        complaints.append(message)
+        if kind == QtMsgType.QtFatalMsg:
+            detail = " ".join(complaints[0].split())
+            print(why_no_window(detail, qt_loaded=True), file=sys.stderr, flush=True)
+            os._exit(1)  # Qt aborts as soon as this returns
+
+    qInstallMessageHandler(listen)
+    app = QApplication(["digitree"])
+    qInstallMessageHandler(None)
+    for complaint in complaints:
+        print(complaint, file=sys.stderr)
+    app.setApplicationName("Digitree")
+    app.setDesktopFileName("digitree")
+    app.setStyle("Fusion")
+    return app
+
+
+def report_faults_to(window: "MainWindow") -> None:
+    """Show and log any exception that nothing else caught, and carry on."""
+    from digitree.gui.log import log_fault
+
+    def report(error: BaseException | None) -> None:
+        if error is not None:
+            window.problem.emit(log_fault(error))
+
+    sys.excepthook = lambda _kind, error, _traceback: report(error)
+    threading.excepthook = lambda failure: report(failure.exc_value)

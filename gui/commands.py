@@ -1,0 +1,150 @@
+"""The window's actions and menus."""
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
+
+from digitree.gui import theme
+from digitree.gui.widgets import tooltip
+
+Key = QKeySequence.StandardKey
+
+
+def make_action(
+    owner: QWidget,
+    name: str,
+    text: str,
+    *keys: Key | str,
+    icon: str = "",
+    short: str = "",
+    tip: str = "",
+) -> QAction:
+    """`short` is its text on a button. The tooltip ends with the first shortcut."""
+    action = QAction(text, owner)
+    action.setObjectName(name)
+    shortcuts: list[QKeySequence] = []
+    for key in keys:
+        bound = [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
+        shortcuts += [sequence for sequence in bound if sequence not in shortcuts]
+    action.setShortcuts(shortcuts)
+    if icon:
+        action.setIcon(theme.icon(icon))
+        action.setIconVisibleInMenu(False)
+    action.setIconText(short or action.iconText())
+    hint = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip(tooltip((tip or action.iconText()) + (f" ({hint})" if hint else "")))
+    owner.addAction(action)
+    return action
+
+
+class Commands:
+    def __init__(self, window: QMainWindow) -> None:
+        self.open = make_action(
+            window,
+            "open",
+            "&Open Picture…",
+            Key.Open,
+            icon="picture",
+            short="Open picture",
+            tip="Read a photo or a scan",
+        )
+        self.handwriting = make_action(
+            window,
+            "handwriting",
+            "My &Handwriting…",
+            "Ctrl+Shift+H",
+            icon="pen",
+            short="My handwriting",
+            tip="The samples that you taught",
+        )
+        self.quit = make_action(window, "quit", "&Quit", "Ctrl+Q", Key.Close)
+        self.undo = make_action(window, "undo", "&Undo", Key.Undo, icon="undo", short="Undo")
+        self.redo = make_action(
+            window, "redo", "&Redo", "Ctrl+Shift+Z", Key.Redo, "Ctrl+Y", icon="redo", short="Redo"
+        )
+        self.copy = make_action(
+            window,
+            "copy",
+            "&Copy Number",
+            Key.Copy,
+            icon="copy",
+            short="Copy",
+            tip="Copy the number as text",
+        )
+        self.paste = make_action(
+            window,
+            "paste",
+            "&Paste Picture",
+            Key.Paste,
+            icon="paste",
+            short="Paste",
+            tip="Read the picture on the clipboard",
+        )
+        self.delete = make_action(
+            window,
+            "delete_digit",
+            "&Delete Digit",
+            "Del",
+            "Backspace",
+            icon="delete",
+            short="Delete digit",
+            tip="Remove the selected digit",
+        )
+        self.clear = make_action(
+            window, "clear", "C&lear", Key.New, "Ctrl+L", icon="clear", tip="Empty the canvas"
+        )
+        self.previous = make_action(window, "previous_digit", "Pre&vious Digit", "Alt+Left")
+        self.next = make_action(window, "next_digit", "&Next Digit", "Alt+Right")
+        self.sample = make_action(window, "sample", "Draw a &Sample", "Ctrl+E")
+        self.reset = make_action(
+            window,
+            "reset",
+            "Reset Se&ttings",
+            "Ctrl+R",
+            icon="reset",
+            short="Reset",
+            tip="Put these five settings back to their defaults",
+        )
+        self.help = make_action(window, "help", "&Tips and Shortcuts", "F1")
+        self.about = make_action(window, "about", "&About Digitree")
+        self.tabs = [
+            make_action(window, f"show_{name.lower()}", f"&{name}", f"Ctrl+{place}")
+            for place, name in enumerate(("Draw", "Search", "Evaluate"), 1)
+        ]
+        self.appearances = QActionGroup(window)
+        for name, text in zip(
+            theme.APPEARANCES, ("Follow the S&ystem", "&Light", "Dar&k"), strict=True
+        ):
+            action = self.appearances.addAction(make_action(window, name, text))
+            action.setCheckable(True)
+
+        self.on_canvas = [
+            self.open,
+            self.paste,
+            self.sample,
+            self.undo,
+            self.redo,
+            self.clear,
+            self.copy,
+        ]
+
+        menus = {
+            "&File": [self.open, self.sample, None, self.handwriting, None, self.quit],
+            "&Edit": [
+                *(self.undo, self.redo, None, self.copy, self.paste, None),
+                *(self.previous, self.next, self.delete, self.clear, None, self.reset),
+            ],
+            "&View": [*self.tabs, None, *self.appearances.actions()],
+            "&Help": [self.help, self.about],
+        }
+        for title, actions in menus.items():
+            _fill(window.menuBar().addMenu(title), actions)
+        self.canvas_menu = QMenu(window)
+        _fill(self.canvas_menu, [self.delete, self.clear, None, self.copy, self.paste, self.open])
+
+
+def _fill(menu: QMenu, actions: list[QAction | None]) -> None:
+    for action in actions:
+        if action:
+            menu.addAction(action)
+        else:
+            menu.addSeparator()

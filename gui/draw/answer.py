@@ -1,0 +1,143 @@
+"""What was read, how sure it is, and the way to correct it."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QWidget
+
+from digitree.core.reading import Digit
+from digitree.gui import theme
+from digitree.gui.draw.document import Document
+from digitree.gui.inputs import DigitKeys
+from digitree.gui.widgets import (
+    STRETCH,
+    Card,
+    label,
+    row,
+    rule,
+    set_role,
+    tool_button,
+    tooltip,
+    with_article,
+)
+
+_TEXT_SIZES = (132, 108, 88, 72, 60, 50, 42, 34, 28, 22, 17)
+
+_CALIBRATED = "Of the answers given with this confidence, about this share is right."
+_VOTE_SHARE = (
+    "The winner's share of the vote, which is not the chance that it is right. "
+    "Confidence is measured for the default features, k and p only."
+)
+
+
+def confidence_text(digit: Digit) -> str:
+    if not digit.calibrated:
+        return f"{digit.confidence:.0%} of the vote"
+    return "over 99% confident" if digit.confidence > 0.99 else f"{digit.confidence:.0%} confident"
+
+
+def doubt_text(digit: Digit) -> str:
+    if digit.sure:
+        return ""
+    if digit.runner_up is None:
+        return "may not be a digit"
+    return f"could be {with_article(digit.runner_up)}"
+
+
+class _LargeText(QScrollArea):
+    """The text in the largest type that fits. A whole page of it scrolls."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.label = label(role="prediction")
+        self.label.setObjectName("prediction")
+        self.label.setAccessibleDescription("The number that was read")
+        self._size = 0
+        self.setWidget(self.label)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumHeight(76)
+        self.label.setAutoFillBackground(False)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 90)
+
+    def set_text(self, text: str) -> None:
+        if text != self.label.text():
+            self.label.setText(text)
+            self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        largest = _TEXT_SIZES[0]
+        needed = QFontMetrics(theme.font(largest, bold=True)).size(0, self.label.text() or "0")
+        room = min((self.width() - 8) / needed.width(), (self.height() - 2) / needed.height())
+        size = next((size for size in _TEXT_SIZES if size <= room * largest), _TEXT_SIZES[-1])
+        if size != self._size:
+            self._size = size
+            self.label.setStyleSheet(f"font-size: {size}px")
+
+
+class AnswerCard(Card):
+    def __init__(self, document: Document, copy: QAction) -> None:
+        self._document = document
+        self._text = _LargeText()
+        self._placeholder = label(role="muted", wrap=True)
+        self._placeholder.setObjectName("status")
+        self._verdict = label(role="neutral")
+        self._verdict.setObjectName("verdict")
+        self._confidence = label()
+        self._confidence.setObjectName("confidence")
+        self._confidence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._keys = DigitKeys("teach", "Teach that this is {}")
+        self._keys.chosen.connect(document.teach)
+
+        top = QGridLayout()
+        top.setColumnStretch(0, 1)
+        top.addWidget(self._text, 0, 0)
+        top.addWidget(self._placeholder, 0, 0)
+        top.addWidget(tool_button(copy), 0, 1, Qt.AlignmentFlag.AlignTop)
+        verdict_row = row(self._verdict, self._confidence)
+        verdict_row.setStretch(1, 1)
+        verdict = QWidget()
+        verdict.setLayout(verdict_row)
+        verdict.setFixedHeight(24)
+        self._question = label("Not right? It was a …", "heading")
+        hint = label("click, or press its key", "caption")
+        super().__init__(top, verdict, rule(), row(self._question, STRETCH, hint), self._keys)
+        self.body.setStretch(0, 1)
+
+    def refresh(self) -> None:
+        document = self._document
+        digit = document.digit
+        text = document.reading.text if document.reading else ""
+        self._text.set_text(text)
+        self._placeholder.setText("" if text else self._excuse())
+        self._placeholder.setVisible(not text)
+        self._verdict.setVisible(digit is not None)
+        self._keys.setEnabled(digit is not None)
+        if digit is None:
+            self._confidence.clear()
+            return
+        several = document.reading is not None and len(document.reading.digits) > 1
+        verdict = "Sure" if digit.sure else "Unsure"
+        self._verdict.setText(f"{verdict} of the {digit.label}" if several else verdict)
+        set_role(self._verdict, "good" if digit.sure else "warning")
+        self._confidence.setText(
+            " · ".join(filter(None, [confidence_text(digit), doubt_text(digit)]))
+        )
+        self._confidence.setToolTip(tooltip(_CALIBRATED if digit.calibrated else _VOTE_SHARE))
+
+    def _excuse(self) -> str:
+        document = self._document
+        if document.status:
+            return document.status
+        if document.opening:
+            return "Reading the picture…"
+        if document.blank:
+            return "The answer appears here as you write."
+        if document.waiting:
+            return "Reading…"
+        return "No digits found." if document.reading else "This could not be read."

@@ -1,0 +1,120 @@
+"""The boxes around the digits on the canvas."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen, QTransform
+
+from digitree.core.reading import Digit
+from digitree.gui import theme
+
+_TAG_HEIGHT = 20
+_MOST_TAGS = 100  # past this, boxes are plain, to stay legible and quick
+_POINT_ZONE = 0.25  # the foot of a box, where a tap draws a decimal point
+
+
+class DigitBox(NamedTuple):
+    """Where a digit is on the screen."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    label: int
+    sure: bool
+    selected: bool
+
+    @property
+    def frame(self) -> QRectF:
+        return QRectF(self.left, self.top, self.right - self.left, self.bottom - self.top)
+
+    @property
+    def tag(self) -> QRectF:
+        top = max(self.top - _TAG_HEIGHT - 3, 2)
+        return QRectF(max(self.left, 2), top, 22 if self.sure else 30, _TAG_HEIGHT)
+
+    @property
+    def bounds(self) -> QRectF:
+        return self.frame.united(self.tag).adjusted(-3, -3, 3, 3)
+
+
+def place_boxes(
+    digits: Sequence[Digit], selected: int, view: QTransform, margin: float
+) -> list[DigitBox]:
+    scale, x, y = view.m11(), view.dx(), view.dy()
+    return [
+        DigitBox(
+            round(x + digit.box.left * scale - margin),
+            round(y + digit.box.top * scale - margin),
+            round(x + digit.box.right * scale + margin),
+            round(y + digit.box.bottom * scale + margin),
+            digit.label,
+            digit.sure,
+            index == selected and len(digits) > 1,
+        )
+        for index, digit in enumerate(digits)
+    ]
+
+
+def box_at(boxes: Sequence[DigitBox], point: QPointF, keep_foot_free: bool) -> int | None:
+    """The smallest box that a tap here would select."""
+    x, y = point.x(), point.y()
+    foot = _POINT_ZONE if keep_foot_free else 0
+    hits = [
+        ((box.right - box.left) * (box.bottom - box.top), index)
+        for index, box in enumerate(boxes)
+        if (
+            box.left <= x <= box.right
+            and box.top <= y <= box.bottom - foot * (box.bottom - box.top)
+        )
+        or (_is_tagged(box, len(boxes)) and box.tag.contains(point))
+    ]
+    return min(hits)[1] if hits else None
+
+
+def paint_boxes(painter: QPainter, boxes: Sequence[DigitBox], area: QRectF, on_photo: bool) -> None:
+    colors = theme.LIGHT if on_photo else theme.colors()  # photos are mostly of white paper
+    left, top, right, bottom = area.left() - 35, area.top() - 25, area.right(), area.bottom()
+    visible = [
+        box
+        for box in boxes
+        if box.right >= left
+        and box.bottom >= top
+        and box.left <= right + 3
+        and box.top <= bottom + _TAG_HEIGHT + 6
+    ]
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    plain = [box for box in visible if not _is_tagged(box, len(boxes))]
+    painter.setPen(QPen(colors.faint, 0))
+    painter.drawRects([box.frame for box in plain if box.sure])
+    painter.setPen(QPen(colors.warning, 0, Qt.PenStyle.DashLine))
+    painter.drawRects([box.frame for box in plain if not box.sure])
+
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setFont(theme.font(12, bold=True))
+    for box in sorted(visible, key=lambda box: box.selected):
+        if _is_tagged(box, len(boxes)):
+            _paint_tagged(painter, box, colors, on_photo)
+
+
+def _is_tagged(box: DigitBox, count: int) -> bool:
+    return box.selected or count <= _MOST_TAGS
+
+
+def _paint_tagged(painter: QPainter, box: DigitBox, colors: theme.Colors, on_photo: bool) -> None:
+    strong, soft = (
+        (colors.accent, colors.accent_soft) if box.sure else (colors.warning, colors.warning_soft)
+    )
+    line = strong if box.selected else theme.translucent(strong, 0.7 if on_photo else 0.35)
+    dashes = Qt.PenStyle.SolidLine if box.sure else Qt.PenStyle.DashLine
+    painter.setPen(QPen(line, 2 if box.selected else 1, dashes))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    inset = 0 if box.selected else 0.5
+    painter.drawRoundedRect(box.frame.adjusted(inset, inset, -inset, -inset), 7, 7)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(strong if box.selected else soft)
+    painter.drawRoundedRect(box.tag, 6, 6)
+    painter.setPen(colors.on_accent if box.selected else strong)
+    painter.drawText(box.tag, Qt.AlignmentFlag.AlignCenter, f"{box.label}{'' if box.sure else '?'}")

@@ -1,0 +1,258 @@
+"""The drawing, the settings, and the answer that belongs to both."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, QPointF, QRectF, Signal
+
+from digitree.core.data.store import StoreError
+from digitree.core.reading import Digit, Reading
+from digitree.core.settings import Settings
+from digitree.gui.draw.reader import LOADING, Reader, Request
+from digitree.gui.draw.sketch import PenStroke, Sketch
+from digitree.gui.draw.sources import Source, load_photo
+from digitree.gui.handwriting.library import Library
+from digitree.gui.history import CAPACITY, History, Step
+from digitree.gui.jobs import Job, JobThread
+from digitree.gui.log import explain
+
+_PICTURE_COST = CAPACITY // 10
+
+
+class Document(QObject):
+    """Holds `reading` to one rule: it is for this sketch, or for the ink so far, or it is None.
+
+    One reading runs and one waits. New ink replaces the waiting one; any other change also
+    cancels the running one, and takes the answer away until its successor arrives.
+    """
+
+    sketch_changed = Signal()
+    pen_moved = Signal()
+    answer_changed = Signal()  # the reading or the selection
+    status_changed = Signal()
+    failed = Signal(str)
+
+    def __init__(self, settings: Settings, library: Library, parent: QObject) -> None:
+        super().__init__(parent)
+        self.settings = settings
+        self.library = library
+        self.history = History(self)
+        self.sketch = Sketch()
+        self.pen: PenStroke | None = None  # the stroke being drawn
+        self.reading: Reading | None = None
+        self.selected = 0
+        self.status = LOADING  # why there may be a wait; empty when there is no reason
+        self._chosen: int | None = None  # the user's own selection
+        self._before_stroke = self.sketch
+        self._reader = Reader()
+        self._jobs = JobThread("reader", self)
+        self._pending: list[Job] = []
+        self._opening: Job | None = None
+        self._deferred: list[Callable[[], object]] = []
+        library.changed.connect(self._read_afresh)
+
+    @property
+    def digit(self) -> Digit | None:
+        """The selected digit."""
+        return self.reading.digits[self.selected] if self.reading and self.reading.digits else None
+
+    @property
+    def blank(self) -> bool:
+        return not (self.sketch or self.pen)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether a newer answer is on its way."""
+        return bool(self._pending) or not self.library.settled
+
+    @property
+    def opening(self) -> bool:
+        return self._opening is not None
+
+    def shutdown(self) -> None:
+        self._jobs.shutdown()
+
+    def begin_stroke(self, point: QPointF, page: QRectF) -> None:
+        """Start a stroke. On a picture, it starts a new drawing."""
+        self.end_stroke()
+        self._stop_opening()
+        self._before_stroke, self.pen = self.sketch, PenStroke(point, page)
+        self._chosen = None
+        self._deferred.clear()
+        if self.sketch.photo:
+            self._show(Sketch())
+        else:
+            self.sketch_changed.emit()
+            self._read()
+
+    def extend_stroke(self, point: QPointF) -> None:
+        if self.pen and self.pen.add(point):
+            self._read()
+            self.pen_moved.emit()
+
+    def end_stroke(self) -> None:
+        if self.pen:
+            stroke, self.pen = self.pen, None
+            stroke.finish()
+            self.sketch = Sketch((*self.sketch.strokes, stroke))
+            self.history.record(self._step("Stroke", self._before_stroke, self.sketch))
+            self._before_stroke = self.sketch
+            self.sketch_changed.emit()
+
+    def replace_sketch(self, name: str, sketch: Sketch) -> None:
+        self.end_stroke()
+        self.history.perform(self._step(name, self.sketch, sketch))
+
+    def clear(self) -> None:
+        self._stop_opening()
+        if not self.blank:
+            self.replace_sketch("Clear", Sketch())
+
+    def undo(self) -> None:
+        self.end_stroke()
+        self.history.undo()
+
+    def redo(self) -> None:
+        self.end_stroke()
+        self.history.redo()
+
+    def set_settings(self, settings: Settings) -> None:
+        if settings != self.settings:
+            self.settings = settings
+            self._read_afresh()
+
+    def select(self, index: int) -> None:
+        if self.reading and self.reading.digits:
+            self._chosen = self.selected = index % len(self.reading.digits)
+            self.answer_changed.emit()
+
+    def when_answered(self, action: Callable[[], object]) -> None:
+        """Act on the answer for all of the ink, which may be a moment away."""
+        self.end_stroke()
+        if self.waiting and not self.blank:
+            self._deferred.append(action)
+        else:
+            action()
+
+    def teach(self, label: int) -> None:
+        def teach_selected() -> None:
+            if self.digit:
+                self._chosen = self.selected
+                self.library.teach(self.history, self.digit.ink, label)
+
+        self.when_answered(teach_selected)
+
+    def delete_digit(self) -> None:
+        self.when_answered(self._delete_selected)
+
+    def open_picture(self, source: Source, name: str) -> None:
+        """The picture replaces the sketch only once it has been read, so failure loses nothing."""
+        request = self._request()
+
+        def load(job: Job) -> tuple[Sketch, Reading]:
+            sketch = Sketch(photo=load_photo(source))
+            job.check()
+            return sketch, self._reader.read(replace(request, sketch=sketch, unfinished=None), job)
+
+        def show(loaded: tuple[Sketch, Reading]) -> None:
+            self._stop_opening()
+            self.replace_sketch(name, loaded[0])
+            if (request.settings, request.store) == (self.settings, self.library.store):
+                self._set_reading(loaded[1])
+
+        def fail(error: Exception) -> None:
+            self._stop_opening()
+            if isinstance(error, StoreError):
+                self._on_error(error)
+                self.open_picture(source, name)
+            else:
+                self.failed.emit(explain(error))
+
+        self._stop_opening()
+        self._opening = self._jobs.submit(load, show, fail, self._set_status)
+        self.status_changed.emit()
+
+    def _stop_opening(self) -> None:
+        if self._opening:
+            self._opening.cancel()
+            self._opening = None
+            self.status_changed.emit()
+
+    def _delete_selected(self) -> None:
+        if (digit := self.digit) is None:
+            return
+        gone, place = set(digit.stroke_indices), self.selected
+        strokes = tuple(s for index, s in enumerate(self.sketch.strokes) if index not in gone)
+        erased = (*self.sketch.erased, digit.box) if self.sketch.photo else ()
+        self.replace_sketch("Delete Digit", Sketch(strokes, self.sketch.photo, erased))
+        self._chosen = place
+
+    def _step(self, name: str, before: Sketch, after: Sketch) -> Step:
+        holds_picture = before.photo is not after.photo and before.photo is not None
+        cost = _PICTURE_COST if holds_picture else 1
+        return Step(name, lambda: self._show(after), lambda: self._show(before), cost)
+
+    def _show(self, sketch: Sketch) -> None:
+        self.sketch, self._chosen = sketch, None
+        self._deferred.clear()
+        self.sketch_changed.emit()
+        self._read_afresh()
+
+    def _request(self) -> Request:
+        unfinished = self.pen.points if self.pen else None
+        return Request(self.sketch, unfinished, self.settings, self.library.store)
+
+    def _read_afresh(self) -> None:
+        for job in self._pending:
+            job.cancel()
+        self._pending.clear()
+        self._read()
+        self._set_reading(None)
+
+    def _read(self) -> None:
+        if not self.library.settled:
+            return
+        if self._pending and not self._pending[-1].started:
+            self._pending.pop().cancel()
+        request = self._request()
+
+        def done(reading: Reading) -> None:
+            self._pending.remove(job)
+            self.status = ""
+            self._set_reading(reading)
+            while self._deferred and not self._pending:
+                self._deferred.pop(0)()
+
+        def fail(error: Exception) -> None:
+            self._pending.remove(job)
+            self._on_error(error)
+
+        job = self._jobs.submit(
+            lambda job: self._reader.read(request, job), done, fail, self._set_status
+        )
+        self._pending.append(job)
+
+    def _on_error(self, error: Exception) -> None:
+        if isinstance(error, StoreError):
+            self.library.do_without(error)
+            return
+        self.status = ""
+        self._deferred.clear()
+        self._set_reading(None)
+        self.failed.emit(explain(error))
+
+    def _set_status(self, status: str) -> None:
+        self.status = status
+        self.status_changed.emit()
+
+    def _set_reading(self, reading: Reading | None) -> None:
+        self.reading = reading
+        if reading and (digits := reading.digits):
+            if self._chosen is not None:
+                self.selected = min(self._chosen, len(digits) - 1)
+            elif self.sketch.photo:
+                self.selected = next((i for i, digit in enumerate(digits) if not digit.sure), 0)
+            else:
+                newest = [max(digit.stroke_indices) for digit in digits]
+                self.selected = newest.index(max(newest))
+        self.answer_changed.emit()

@@ -1,0 +1,146 @@
+"""Why the selected digit was read as it was: its grid, the vote, the neighbours and the work."""
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from digitree.core.ink.types import Bitmap
+from digitree.core.reading import Digit
+from digitree.gui import theme
+from digitree.gui.draw.document import Document
+from digitree.gui.images import paint_thumbnail
+from digitree.gui.neighbors import NeighborStrip
+from digitree.gui.widgets import Card, Stat, counted, duration, label, row, rule, tooltip
+
+_NOTHING = "–"
+
+
+class _GridView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.grid: Bitmap | None = None
+        self.setAccessibleName("The grid as the recogniser saw it")
+        self.setToolTip(
+            tooltip("Your ink, centred, straightened and scaled. The recogniser sees only this.")
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_thumbnail(painter, QRectF(self.rect()), self.grid, cells=True)
+
+
+class _VoteChart(QWidget):
+    _LINE = 17
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._digit: Digit | None = None
+        self.setAccessibleName("Votes")
+        self.setToolTip(
+            tooltip("Each neighbour votes for its own label. The nearer it is, the more it counts.")
+        )
+
+    def show_digit(self, digit: Digit | None) -> None:
+        self._digit = digit
+        votes = enumerate(digit.votes if digit else ())
+        self.setAccessibleDescription(", ".join(f"{n}: {share:.0%}" for n, share in votes if share))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors, digit, line = theme.colors(), self._digit, self._LINE
+        step, floor = self.width() / 10, self.height() - line
+        centre = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for n, share in enumerate(digit.votes if digit else [0.0] * 10):
+                wins = digit is not None and n == digit.label
+                color = colors.accent if wins else colors.warning if share else colors.border
+                height = max(share * (floor - line), 3)
+                bar = QRectF((n + 0.16) * step, floor - height, 0.68 * step, height)
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(color)
+                painter.drawRoundedRect(bar, 3, 3)
+                painter.setPen(color if share else colors.muted)
+                painter.setFont(theme.font(12, bold=share > 0))
+                painter.drawText(QRectF(n * step, floor + 2, step, line - 2), centre, str(n))
+                if share:
+                    painter.setFont(theme.font(10))
+                    text = f"{share:.0%}" if share >= 0.005 else "<1%"
+                    painter.drawText(QRectF(n * step, bar.top() - line, step, line), centre, text)
+
+
+class EvidenceCard(Card):
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._grid = _GridView()
+        self._votes = _VoteChart()
+        self._which = label(role="caption")
+        self._title = label(role="heading")
+        self._legend = label(role="caption")
+        self._strip = NeighborStrip()
+        self._strip.setObjectName("neighbors")
+        self._nodes = Stat(
+            "nodes visited",
+            "The tree nodes that the search entered. The rest were ruled out without a look. "
+            "Brute force has no tree.",
+        )
+        self._nodes.value.setObjectName("nodes_visited")
+        self._points = Stat(
+            "samples compared", "The samples for which any part of a distance was worked out."
+        )
+        self._time = Stat("search time", "The time taken to find the neighbours of this digit.")
+        for changing in (self._which, self._legend):
+            changing.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        stats = (self._nodes, self._points, self._time)
+        for text in (self._which, self._legend, *(stat.value for stat in stats)):
+            # Their text changes with every move of the pen, and must not push the layout about.
+            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+        seen = QGridLayout()
+        seen.setHorizontalSpacing(20)
+        seen.setColumnStretch(2, 1)
+        seen.addWidget(label("What it saw", "heading"), 0, 0)
+        seen.addWidget(label("Votes", "heading"), 0, 1)
+        seen.addWidget(self._which, 0, 2)
+        seen.addWidget(self._grid, 1, 0)
+        seen.addWidget(self._votes, 1, 1, 1, 2)
+        titles = row(self._title, self._legend)
+        titles.setStretch(1, 1)
+        titles.setContentsMargins(0, 6, 0, 0)
+        figures = row(*stats)
+        for place, share in enumerate((7, 8, 4)):
+            figures.setStretch(place, share)
+        super().__init__(seen, titles, self._strip, rule(), figures)
+        self.body.setStretch(2, 1)
+        self._grid.setFixedSize(96, 96)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(380, 320)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        side = max(96, min(self.width() // 3, self.height() - 290))
+        self._grid.setFixedSize(side, side)
+
+    def refresh(self) -> None:
+        document = self._document
+        digit, reading, k = document.digit, document.reading, document.settings.k
+        neighbors = digit.neighbors if digit else ()
+        self._grid.grid = digit.grid if digit else None
+        self._grid.update()
+        self._votes.show_digit(digit)
+        self._strip.show_neighbors(neighbors, digit.label if digit else None, k)
+        self._title.setText(counted(k, "nearest sample"))
+        keys = {
+            "≠ disagrees": digit and any(n.label != digit.label for n in neighbors),
+            "gen = generated": any(n.generated for n in neighbors),
+        }
+        self._legend.setText(" · ".join(key for key, shown in keys.items() if shown))
+        count = len(reading.digits) if reading else 0
+        self._which.setText(f"digit {document.selected + 1} of {count:,}" if count > 1 else "")
+        if digit and reading:
+            self._nodes.value.setText(f"{digit.nodes_visited} of {reading.node_count:,}")
+            self._points.value.setText(f"{digit.points_compared:,} of {reading.reference_count:,}")
+            self._time.value.setText(duration(digit.search_seconds))
+        else:
+            for stat in (self._nodes, self._points, self._time):
+                stat.value.setText(_NOTHING)

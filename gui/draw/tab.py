@@ -1,0 +1,166 @@
+"""The Draw tab: lays out its parts, and ties the commands to the document."""
+
+from itertools import cycle
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QResizeEvent
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from digitree.core.settings import Settings
+from digitree.gui import theme
+from digitree.gui.commands import Commands
+from digitree.gui.draw.answer import AnswerCard
+from digitree.gui.draw.canvas import Canvas
+from digitree.gui.draw.document import Document
+from digitree.gui.draw.evidence import EvidenceCard
+from digitree.gui.draw.settings_bar import SettingsBar
+from digitree.gui.draw.sketch import sample_sketch
+from digitree.gui.draw.sources import picture_filter, source_in
+from digitree.gui.notices import Toast
+from digitree.gui.widgets import STRETCH, Card, column, counted, row, scrolling, tool_button
+
+# When a change takes the answer away, its successor is usually here within this time.
+_GRACE_MS = 80
+_TOOL_TEXT_FROM = 1100
+
+
+class DrawTab(QWidget):
+    def __init__(self, document: Document, commands: Commands) -> None:
+        super().__init__()
+        self._document, self._commands = document, commands
+        self._folder = ""
+        self._samples = cycle((7, 4, 2, 9, 5, 0, 3, 8, 1, 6))
+        self.canvas = Canvas(document)
+        self.toast = Toast(self.canvas)
+        self.settings_bar = SettingsBar(document.settings, commands.reset)
+        self._answer = AnswerCard(document, commands.copy)
+        self._evidence = EvidenceCard(document)
+        self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
+        self._lay_out()
+        self._connect()
+        self._show_answer()
+        self.setFocusProxy(self.canvas)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        styles = Qt.ToolButtonStyle
+        roomy = self.width() >= _TOOL_TEXT_FROM
+        for tool in self._tools[2:]:
+            tool.setToolButtonStyle(
+                styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly
+            )
+        self._side.setFixedWidth(max(392, min(round(self.width() * 0.35), 720)))
+
+    def _lay_out(self) -> None:
+        commands = self._commands
+        actions = (commands.open, commands.paste, commands.undo, commands.redo, commands.delete)
+        self._tools = [tool_button(action) for action in (*actions, commands.clear)]
+        sheet = Card(row(*self._tools[:2], STRETCH, *self._tools[2:], spacing=2), self.canvas)
+        sheet.body.setContentsMargins(10, 8, 10, 10)
+        left = column(sheet, self.settings_bar, spacing=theme.GAP)
+        left.setStretch(0, 1)
+
+        cards = column(self._answer, self._evidence, spacing=theme.GAP)
+        cards.setStretch(0, 1)
+        cards.setStretch(1, 3)
+        side = QWidget()
+        side.setLayout(cards)
+        self._side = scrolling(side)
+        self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+
+        page = row(left, self._side, spacing=theme.GAP)
+        page.setContentsMargins(*[theme.GAP] * 4)
+        self.setLayout(page)
+
+    def _connect(self) -> None:
+        document, commands = self._document, self._commands
+        for action, slot in (
+            (commands.open, self._choose_picture),
+            (commands.paste, self._paste),
+            (commands.sample, self._draw_sample),
+            (commands.undo, document.undo),
+            (commands.redo, document.redo),
+            (commands.clear, document.clear),
+            (commands.delete, document.delete_digit),
+            (commands.copy, lambda: document.when_answered(self._copy)),
+            (commands.previous, lambda: document.select(document.selected - 1)),
+            (commands.next, lambda: document.select(document.selected + 1)),
+            (commands.reset, lambda: self.settings_bar.set_settings(Settings())),
+        ):
+            action.triggered.connect(slot)
+        self.settings_bar.changed.connect(document.set_settings)
+        self.canvas.menu_wanted.connect(commands.canvas_menu.popup)
+        document.answer_changed.connect(self._show_answer)
+        document.status_changed.connect(self._show_answer)
+        document.sketch_changed.connect(self.enable_commands)
+        document.history.changed.connect(self.enable_commands)
+        document.library.announced.connect(self.toast.say)
+        self._grace.timeout.connect(self._resume_painting)
+
+    def _show_answer(self) -> None:
+        document = self._document
+        expected = document.reading is None and document.waiting and not document.status
+        if expected and not document.blank and not document.pen:
+            # The old answer is gone from the widgets; not painting the gap avoids a flicker.
+            if not self._grace.isActive():
+                self._side.setUpdatesEnabled(False)
+                self._grace.start()
+        else:
+            self._resume_painting()
+        self._answer.refresh()
+        self._evidence.refresh()
+        self.enable_commands()
+        if document.opening and not document.blank:
+            self.toast.say("Reading the picture…")
+        elif self.toast.text() == "Reading the picture…":
+            self.toast.dismiss()
+
+    def _resume_painting(self) -> None:
+        self._grace.stop()
+        self._side.setUpdatesEnabled(True)
+
+    def enable_commands(self) -> None:
+        document, commands = self._document, self._commands
+        done, undone = document.history.done, document.history.undone
+        count = len(document.reading.digits) if document.reading else 0
+        answered = count > 0 or (document.waiting and not document.blank)
+        commands.undo.setEnabled(bool(done or document.pen))
+        commands.undo.setText(f"&Undo {done[-1].name}" if done else "&Undo")
+        commands.redo.setEnabled(bool(undone))
+        commands.redo.setText(f"&Redo {undone[-1].name}" if undone else "&Redo")
+        commands.clear.setEnabled(not document.blank or document.opening)
+        commands.copy.setEnabled(answered)
+        commands.delete.setEnabled(answered and not self.isHidden())
+        commands.previous.setEnabled(count > 1)
+        commands.next.setEnabled(count > 1)
+        commands.reset.setEnabled(document.settings != Settings())
+
+    def _copy(self) -> None:
+        reading = self._document.reading
+        if not (reading and reading.text):
+            return
+        QGuiApplication.clipboard().setText(reading.text)
+        short = len(reading.text) <= 24 and "\n" not in reading.text
+        message = f"Copied {reading.text if short else counted(len(reading.digits), 'digit')}"
+        if unsure := sum(not digit.sure for digit in reading.digits):
+            message += f", with {counted(unsure, 'unsure digit')} to check"
+        self.toast.say(message)
+
+    def _paste(self) -> None:
+        if (source := source_in(QGuiApplication.clipboard().mimeData())) is None:
+            self.toast.say("There is no picture on the clipboard")
+        else:
+            self._document.open_picture(source, "Paste")
+
+    def _choose_picture(self) -> None:
+        self._document.end_stroke()
+        name, _ = QFileDialog.getOpenFileName(
+            self, "Open a picture", self._folder, picture_filter()
+        )
+        if name:
+            self._folder = str(Path(name).parent)
+            self._document.open_picture(Path(name), "Open")
+
+    def _draw_sample(self) -> None:
+        area = QRectF(self.canvas.rect())
+        self._document.replace_sketch("Sample", sample_sketch(next(self._samples), area))

@@ -1,0 +1,214 @@
+"""The window: three tabs around one document."""
+
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeyEvent,
+)
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QDialog,
+    QMainWindow,
+    QScrollArea,
+    QTabWidget,
+    QWidget,
+)
+
+from digitree.core.settings import Settings
+from digitree.gui import theme
+from digitree.gui.commands import Commands
+from digitree.gui.draw.document import Document
+from digitree.gui.draw.sources import offers_picture, source_in
+from digitree.gui.draw.tab import DrawTab
+from digitree.gui.handwriting.library import Library
+from digitree.gui.handwriting.view import HandwritingView
+from digitree.gui.help import AboutBox, TipsBox
+from digitree.gui.inputs import typed_digit
+from digitree.gui.notices import Banner
+from digitree.gui.preferences import Preferences
+from digitree.gui.widgets import row, scrolling, set_role, tool_button
+
+if TYPE_CHECKING:
+    from digitree.gui.evaluate import EvaluateTab
+    from digitree.gui.search import SearchTab
+
+DRAW, SEARCH, EVALUATE = range(3)
+
+_FIRST_SIZE = QSize(1280, 720)
+
+
+class MainWindow(QMainWindow):
+    problem = Signal(str)  # may be emitted from any thread
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("Digitree")
+        self.setWindowIcon(theme.app_icon())
+        self.setAcceptDrops(True)
+        self.library = Library(self)
+        self._preferences = Preferences.load(self.library.folder)
+        self._warned_of_saving = False
+        theme.set_appearance(self._preferences.appearance)
+        theme.apply(self)
+
+        self.document = Document(self._preferences.settings, self.library, self)
+        self.commands = Commands(self)
+        self.draw_tab = DrawTab(self.document, self.commands)
+        self.search_tab: SearchTab | None = None
+        self.evaluate_tab: EvaluateTab | None = None
+        self._dialogs: dict[object, QDialog] = {}
+        self.tabs = self._make_tabs()
+        self.setCentralWidget(self.tabs)
+        self.banner = Banner(self, top=84)
+        self._connect()
+
+        self.setMinimumSize(820, 440)
+        if not self.restoreGeometry(QByteArray(bytes.fromhex(self._preferences.geometry))):
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+        self.draw_tab.setFocus()
+
+    def open_picture(self, path: Path) -> None:
+        self.tabs.setCurrentIndex(DRAW)
+        self.document.open_picture(path, "Open")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        digit = typed_digit(event)
+        typing = isinstance(self.focusWidget(), QAbstractSpinBox)
+        if digit is not None and not typing and self.tabs.currentIndex() == DRAW:
+            self.document.teach(digit)
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if offers_picture(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # a move would delete the user's file
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if (source := source_in(event.mimeData())) is not None:
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.tabs.setCurrentIndex(DRAW)
+            self.document.open_picture(source, "Drop")
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.ApplicationPaletteChange, QEvent.Type.ThemeChange):
+            theme.apply(self)
+        return super().event(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._remember(geometry=bytes(self.saveGeometry().data()).hex())
+        for dialog in self._dialogs.values():
+            dialog.close()
+        if handle := self.windowHandle():
+            handle.hide()  # an import cannot be cancelled, and the user need not watch it end
+        for part in (self.search_tab, self.evaluate_tab, self.document, self.library.jobs):
+            if part is not None:
+                part.shutdown()
+        super().closeEvent(event)
+
+    def _make_tabs(self) -> QTabWidget:
+        tabs = QTabWidget()
+        set_role(tabs, "main")
+        tabs.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        tabs.tabBar().setAccessibleName("Views")
+        tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        pages = {"Draw": self.draw_tab, "Search": scrolling(), "Evaluate": scrolling()}
+        for title, page in pages.items():
+            set_role(page, "page")
+            page.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+            tabs.addTab(page, title)
+        corner, layout = QWidget(), row(tool_button(self.commands.handwriting))
+        layout.setContentsMargins(0, 0, theme.GAP, 5)
+        corner.setLayout(layout)
+        tabs.setCornerWidget(corner)
+        return tabs
+
+    def _connect(self) -> None:
+        commands, document = self.commands, self.document
+        self.problem.connect(self.banner.say)
+        document.failed.connect(self.problem)
+        self.library.failed.connect(self.problem)
+        document.answer_changed.connect(self._feed_search_tab)
+        self.draw_tab.settings_bar.changed.connect(self._remember_settings)
+        self.tabs.currentChanged.connect(self._on_tab_shown)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+
+        commands.quit.triggered.connect(self.close)
+        commands.handwriting.triggered.connect(lambda: self._open(HandwritingView, self.library))
+        commands.help.triggered.connect(lambda: self._open(TipsBox))
+        commands.about.triggered.connect(lambda: self._open(AboutBox))
+        for index, action in enumerate(commands.tabs):
+            action.triggered.connect(partial(self.tabs.setCurrentIndex, index))
+        for action in commands.on_canvas:  # so that their effect is seen
+            action.triggered.connect(commands.tabs[DRAW].trigger)
+        for action in commands.appearances.actions():
+            action.setChecked(action.objectName() == self._preferences.appearance)
+        commands.appearances.triggered.connect(self._choose_appearance)
+
+    def _on_tab_shown(self, index: int) -> None:
+        self.document.end_stroke()
+        self.draw_tab.enable_commands()
+        page = self.tabs.widget(index)
+        if isinstance(page, QScrollArea) and page.widget() is None:
+            if index == SEARCH:
+                tab = self.search_tab = import_module("digitree.gui.search").SearchTab()
+            else:
+                tab = self.evaluate_tab = import_module("digitree.gui.evaluate").EvaluateTab()
+            page.setWidget(tab)
+            tab.setAutoFillBackground(False)
+        if index == DRAW and not self.tabs.tabBar().hasFocus():
+            self.draw_tab.setFocus()
+        self._feed_search_tab()
+
+    def _feed_search_tab(self) -> None:
+        document = self.document
+        if self.search_tab and self.tabs.currentIndex() == SEARCH and not document.waiting:
+            self.search_tab.show_digit(document.digit, document.settings, self.library.store)
+
+    def _open(self, kind: type[QDialog], *arguments: Any) -> None:
+        self.document.end_stroke()
+        if kind not in self._dialogs:
+            self._dialogs[kind] = kind(self, *arguments)
+        dialog = self._dialogs[kind]
+        dialog.show()
+        dialog.raise_()
+        dialog.activateWindow()
+
+    def _choose_appearance(self, action: QAction) -> None:
+        theme.set_appearance(action.objectName())
+        self._restyle()
+        self._remember(appearance=action.objectName())
+
+    def _restyle(self) -> None:
+        theme.apply(self)
+
+    def _remember_settings(self, settings: Settings) -> None:
+        self._remember(settings=settings)
+
+    def _remember(self, **changes: Any) -> None:
+        preferences, folder = replace(self._preferences, **changes), self.library.folder
+        if preferences != self._preferences:
+            self._preferences = preferences
+            self.library.jobs.submit(
+                lambda _: preferences.save(folder), on_error=self._on_unsaved, essential=True
+            )
+
+    def _on_unsaved(self, error: Exception) -> None:
+        if not self._warned_of_saving:
+            self._warned_of_saving = True
+            reason = error.strerror if isinstance(error, OSError) else error
+            self.problem.emit(
+                f"Settings cannot be saved in {self.library.folder} ({reason}), "
+                "so they last only until you quit."
+            )
