@@ -1,0 +1,184 @@
+"""Random use of the whole window. For a long run, with its memory figures:
+
+scripts/test tests/gui/test_monkey.py --monkey-actions 20000 -s
+"""
+
+import gc
+import random
+from collections import Counter
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction, QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QMenu,
+    QSlider,
+    QWidget,
+)
+
+from digitree.core import Recognizer
+
+LEFT = Qt.MouseButton.LeftButton
+KEYS = [*"0123456789", "Left", "Right", "Up", "Down", "Del", "Tab", "Space", "Home", "Esc"]
+MOST_GROWTH_MB = 100
+
+
+def resident_mb():
+    gc.collect()
+    status = Path("/proc/self/statm")
+    return int(status.read_text().split()[1]) * 4096 / 1e6 if status.exists() else 0
+
+
+class Monkey:
+    def __init__(self, seed, launch, choose_file, files):
+        self.random = random.Random(seed)
+        self.launch, self.choose_file, self.files = launch, choose_file, files
+        self.user = launch()
+        self.weights = {
+            self.write: 14,
+            self.scribble: 6,
+            self.tap: 6,
+            self.interrupt_stroke: 2,
+            self.command: 22,
+            self.click_button: 18,
+            self.turn_control: 6,
+            self.drag_anywhere: 8,
+            self.key: 10,
+            self.resize: 1,
+            self.close_dialogs: 5,
+            self.check_answer: 5,
+            self.restart: 0.1,
+        }
+
+    def act(self):
+        (action,) = self.random.choices(list(self.weights), self.weights.values())
+        self.choose_file(self.random.choice(self.files))
+        action()
+        QApplication.processEvents()
+        if self.user.document.blank:
+            assert self.user.text == ""
+        return action.__name__
+
+    def pick(self, *kinds):
+        found = [widget for kind in kinds for widget in self.user.window.findChildren(kind)]
+        usable = [widget for widget in found if widget.isVisible() and widget.isEnabled()]
+        return self.random.choice(usable) if usable else None
+
+    def point(self, widget, beyond=0):
+        return tuple(
+            self.random.randint(-beyond, side + beyond) for side in widget.size().toTuple()
+        )
+
+    def write(self):
+        left, top = self.point(self.user.canvas)
+        digit, size = str(self.random.randrange(10)), self.random.randint(30, 250)
+        self.user.write(digit, left=left // 2, top=top // 2, size=size)
+
+    def scribble(self, lift=True):
+        canvas = self.user.canvas
+        onward = [self.point(canvas, beyond=200) for _ in range(self.random.randint(1, 8))]
+        self.user.stroke([self.point(canvas), *onward], lift)
+
+    def tap(self):
+        self.user.stroke([self.point(self.user.canvas)])
+
+    def interrupt_stroke(self):
+        self.scribble(lift=False)
+        self.command()
+        QTest.mouseRelease(self.user.canvas, LEFT)
+
+    def command(self):
+        actions = [a for a in self.user.window.findChildren(QAction) if a.objectName()]
+        action = self.random.choice([*actions, *[self.user["clear"], self.user["undo"]] * 2])
+        if action.objectName() == "paste":
+            QApplication.clipboard().setImage(QImage(str(self.files[0])))
+        if action.objectName() != "quit":
+            action.trigger()
+
+    def click_button(self):
+        if button := self.pick(QAbstractButton):
+            QTest.mouseClick(button, LEFT)
+
+    def turn_control(self):
+        match control := self.pick(QAbstractSpinBox, QComboBox, QSlider):
+            case QAbstractSpinBox():
+                control.stepBy(self.random.choice((-3, -1, 1, 3)))
+            case QComboBox():
+                control.setCurrentIndex(self.random.randrange(max(control.count(), 1)))
+            case QSlider():
+                control.setValue(self.random.randint(control.minimum(), control.maximum()))
+
+    def drag_anywhere(self):
+        widget = self.pick(QWidget)
+        if isinstance(widget, QAbstractScrollArea):
+            widget = widget.viewport()
+        if widget and not widget.inherits("QMenuBar") and not isinstance(widget, QComboBox):
+            start, end = QPoint(*self.point(widget)), QPoint(*self.point(widget, beyond=30))
+            QTest.mousePress(widget, LEFT, pos=start)
+            QTest.mouseMove(widget, end)
+            QTest.mouseRelease(widget, LEFT, pos=end)
+
+    def key(self):
+        self.user.press(self.random.choice(KEYS))
+        if popup := QApplication.activePopupWidget():
+            popup.close()
+
+    def resize(self):
+        self.user.window.resize(self.random.randint(700, 1900), self.random.randint(400, 1100))
+
+    def close_dialogs(self):
+        for kind in (QDialog, QMenu):
+            for dialog in self.user.window.findChildren(kind):
+                dialog.close()
+        self.user.window.activateWindow()
+
+    def restart(self):
+        self.user = self.launch()
+
+    def check_answer(self):
+        """Whatever happened on the way, the answer shown is the one for what is there now."""
+        user, document = self.user, self.user.document
+        user.wait(lambda: not (document.waiting or document.opening or document.library.jobs.busy))
+        fresh = Recognizer.from_settings(document.settings, document.library.store)
+        sketch = document.sketch
+        if sketch.photo:
+            expected = fresh.read_picture(sketch.photo.picture, sketch.erased)
+        else:
+            expected = fresh.read_strokes([stroke.points for stroke in sketch.strokes])
+        assert user.text == expected.text
+        assert len(user.canvas.boxes) == len(expected.digits)
+        assert user["neighbors"].model().rowCount() == (
+            document.settings.k if expected.digits else 0
+        )
+
+
+def test_monkey(request, launch, choose_file, picture_of, tmp_path, home):
+    count = request.config.getoption("monkey_actions")
+    (tmp_path / "empty.png").touch()
+    files = [picture_of("305"), picture_of("8", "one.jpg"), tmp_path / "empty.png", ""]
+    files.append(saved := tmp_path / "saved")
+
+    def choose(path):
+        choose_file(path, save_as=saved)
+
+    monkey = Monkey(request.config.getoption("monkey_seed"), launch, choose, files)
+    tally, memory = Counter(), []
+    for done in range(1, count + 1):
+        tally[monkey.act()] += 1
+        if done % max(count // 10, 1) == 0:
+            memory.append(resident_mb())
+            print(f"\n{done:>7,} actions  {memory[-1]:6.0f} MB resident", end="", flush=True)
+    monkey.check_answer()
+    print(f"\n{dict(tally)}")
+
+    log = home / "digitree.log"
+    assert not log.exists(), log.read_text()
+    if count >= 5000:  # a shorter run is still filling caches
+        assert min(memory[-3:]) - max(memory[2:5]) < MOST_GROWTH_MB
