@@ -127,7 +127,7 @@ class Commands:
             self.copy,
         ]
 
-        menus = {
+        menus: dict[str, list[QAction | None]] = {
             "&File": [self.open, self.sample, None, self.handwriting, None, self.quit],
             "&Edit": [
                 *(self.undo, self.redo, None, self.copy, self.paste, None),

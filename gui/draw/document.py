@@ -70,6 +70,8 @@ class Document(QObject):
         return self._opening is not None
 
     def shutdown(self) -> None:
+        self._jobs.cancel()
+        self._reader.closing.set()
         self._jobs.shutdown()
 
     def begin_stroke(self, point: QPointF, page: QRectF) -> None:

@@ -1,9 +1,12 @@
 """The recogniser as the worker thread holds it. Nothing here runs on the GUI thread."""
 
 from dataclasses import dataclass
+from threading import Event
 from typing import TYPE_CHECKING
 
+from digitree.core import warmup
 from digitree.core.data.store import SampleStore
+from digitree.core.ink.examples import example_strokes
 from digitree.core.ink.types import Stroke
 from digitree.core.reading import Reading
 from digitree.core.settings import Settings
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
 
 LOADING = "Getting ready…"
 COMPILING = "First launch: compiling the search for this computer. This happens only once."
+COMPILING_ANOTHER = "Compiling this searcher. This happens only once."
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,7 @@ class Request:
 
 class Reader:
     def __init__(self) -> None:
+        self.closing = Event()
         self._recognizer: Recognizer | None = None
         self._made_for: tuple[Settings, SampleStore | None] | None = None
 
@@ -44,14 +49,7 @@ class Reader:
     def _prepared(self, request: Request, job: Job) -> "Recognizer":
         wanted = request.settings, request.store
         if self._recognizer is None or wanted != self._made_for:
-            from digitree.core import warmup
-
-            if not warmup.is_compiled():
-                job.report(COMPILING)
-                warmup.compile_in_child(job.stop)
-                job.report(LOADING)
-
-            from digitree.core.ink.examples import example_strokes
+            self._compile(request.settings.search, job)
             from digitree.core.recognizer import Recognizer
 
             job.check()
@@ -60,3 +58,11 @@ class Reader:
             recognizer.read_strokes(example_strokes(2))  # so that the user's first stroke is quick
             self._recognizer, self._made_for = recognizer, wanted
         return self._recognizer
+
+    def _compile(self, search: str, job: Job) -> None:
+        # The default tree splits numbers into digits, whichever searcher is chosen.
+        for name in dict.fromkeys([Settings().search, search]):
+            if not warmup.is_compiled(name):
+                job.report(COMPILING if self._recognizer is None else COMPILING_ANOTHER)
+                warmup.compile_in_child(name, self.closing.is_set)  # Clear must not restart this
+                job.report(LOADING)

@@ -1,0 +1,55 @@
+"""Retakes docs/screenshot.png: .venv/bin/python scripts/screenshot.py"""
+
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtTest import QTest
+from scipy.interpolate import make_interp_spline
+
+from digitree.gui import MainWindow
+from digitree.gui.app import start_qt
+
+# "2027", as the points that each stroke passes through. A "|" is a sharp turn.
+STROKES = (
+    "88,168 112,124 160,112 186,150 164,222 116,288 84,312 | 84,312 118,296 160,306 200,310",
+    "314,114 268,134 242,208 250,284 290,310 332,274 350,194 336,128 296,118",
+    "402,162 430,118 474,112 494,156 466,228 424,292 394,310 394,284 428,282 470,306 516,304",
+    "560,122 620,118 690,108 | 690,108 660,176 630,250 610,322",
+    "592,222 640,214 694,210",
+)
+
+
+def smooth(stroke):
+    for run in stroke.split("|"):
+        points = np.array([point.split(",") for point in run.split()], float)
+        spline = make_interp_spline(np.linspace(0, 1, len(points)), points, k=2)
+        yield from (QPointF(x + 10, y + 30) for x, y in spline(np.linspace(0, 1, 60)))
+
+
+def main():
+    os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="1.5")
+    start_qt()
+    window = MainWindow()
+    window.resize(1280, 720)
+    window.show()
+    document = window.document
+    for stroke in STROKES:
+        first, *rest = smooth(stroke)
+        document.begin_stroke(first, window.draw_tab.canvas.page())
+        for point in rest:
+            document.extend_stroke(point)
+        document.end_stroke()
+        while document.waiting:
+            QTest.qWait(20)
+    QTest.qWait(200)
+    window.grab().save(str(Path(__file__).parents[1] / "docs" / "screenshot.png"))
+    window.close()
+    print(f"The window read {document.reading.text}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as os.environ["DIGITREE_HOME"]:
+        main()
