@@ -13,7 +13,16 @@ from PySide6.QtCore import (
     QSize,
     Qt,
 )
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen, QPixmap, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QListView,
     QStyle,
@@ -90,7 +99,7 @@ class _Tile(QStyledItemDelegate):
     def __init__(self, strip: "NeighborStrip", model: NeighborModel) -> None:
         super().__init__(strip)
         self._model = model
-        self.cell = QSize()
+        self.cell = QSize(_SMALLEST, _SMALLEST)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return self.cell
@@ -116,20 +125,25 @@ class _Tile(QStyledItemDelegate):
             text = "generated" if side >= 96 else "gen"
             _paint_badge(painter, tile, text, colors.muted, colors.hover)
 
-        roomy = side >= 64
-        margin = 3 if roomy else 0
-        caption = QRectF(tile.left() + margin, tile.bottom(), side - 2 * margin, _CAPTION)
-        middle = Qt.AlignmentFlag.AlignVCenter
-        painter.setFont(theme.font(13 if roomy else 12, bold=True))
-        painter.setPen(colors.warning if dissents else colors.text)
-        text = self._model.label_text(neighbor)
-        painter.drawText(caption, middle, text if roomy else text.replace(" ", ""))
-        painter.setFont(theme.font(12 if roomy else 10))
-        painter.setPen(colors.muted)
-        painter.drawText(
-            caption, middle | Qt.AlignmentFlag.AlignRight, distance_text(neighbor.distance)
-        )
+        self._paint_caption(painter, QRectF(tile.left(), tile.bottom(), side, _CAPTION), neighbor)
         painter.restore()
+
+    def _paint_caption(self, painter: QPainter, area: QRectF, neighbor: Neighbor) -> None:
+        colors, roomy = theme.colors(), area.width() >= 64
+        strong, light = theme.font(13 if roomy else 11, bold=True), theme.font(12 if roomy else 10)
+        name, distance = self._model.label_text(neighbor), distance_text(neighbor.distance)
+        name = name if roomy else name.replace(" ", "")
+        width = QFontMetrics(strong).horizontalAdvance(name) + (7 if roomy else 4)
+        width += QFontMetrics(light).horizontalAdvance(distance)
+        margin = (area.width() - width) / 2
+        area = area.adjusted(margin, 0, -margin, 0)
+        middle = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+        painter.setFont(strong)
+        painter.setPen(colors.warning if self._model.dissents(neighbor) else colors.text)
+        painter.drawText(area, middle, name)
+        painter.setFont(light)
+        painter.setPen(colors.muted)
+        painter.drawText(area, middle | Qt.AlignmentFlag.AlignRight, distance)
 
 
 def _paint_badge(painter: QPainter, tile: QRectF, text: str, ink: QColor, fill: QColor) -> None:
@@ -156,6 +170,7 @@ class NeighborStrip(QListView):
         self.setAccessibleName("Nearest neighbours")
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
+        self.setFrameShape(QListView.Shape.NoFrame)
         self.setUniformItemSizes(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setSelectionMode(QListView.SelectionMode.NoSelection)
@@ -169,8 +184,9 @@ class NeighborStrip(QListView):
     ) -> None:
         """Those that differ from `answer` are marked. Room is kept for `slots` thumbnails."""
         self._model.replace(neighbors, answer)
-        self._slots = max(slots, len(neighbors)) or self._slots
-        self._fit()
+        if (slots := max(slots, len(neighbors))) not in (0, self._slots):
+            self._slots = slots
+            self._fit()
 
     def sizeHint(self) -> QSize:
         return QSize(400, 100)
@@ -178,6 +194,19 @@ class NeighborStrip(QListView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
         super().resizeEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        cell = self._tile.cell
+        columns = max((self.viewport().width() - 1) // cell.width(), 1)
+        with QPainter(self.viewport()) as painter:
+            painter.translate(0, -self.verticalOffset())
+            for place in range(len(self._model.neighbors), self._slots):
+                line, column = divmod(place, columns)
+                side = cell.width() - _GAP
+                paint_thumbnail(
+                    painter, QRectF(column * cell.width(), line * cell.height(), side, side), None
+                )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text().isdigit():  # number keys teach, so they must reach the window
@@ -189,15 +218,22 @@ class NeighborStrip(QListView):
             QToolTip.showText(corner, index.data(Role.ToolTipRole), self, QRect())
 
     def _fit(self) -> None:
-        width, height = self.width() - _SCROLL_BAR - 1, self.height()
+        width, height = self.width() + _GAP - 2, self.height()
 
         def side_with(columns: int) -> int:
             rows = -(-self._slots // columns)
             return min(width // columns - _GAP, height // rows - _CAPTION - _GAP // 2, _LARGEST)
 
         side = max(map(side_with, range(1, self._slots + 1)))
-        if side < _SMALLEST:  # they will scroll
+        scrolls = side < _SMALLEST
+        if scrolls:
+            width -= _GAP + _SCROLL_BAR
             side = max(width // max(width // (_SMALLEST + _GAP), 1) - _GAP, _SMALLEST)
+        bars = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            bars.ScrollBarAlwaysOn if scrolls else bars.ScrollBarAlwaysOff
+        )
+        self.setViewportMargins(0, 0, 0 if scrolls else -_GAP, 0)  # no gap after the last column
         cell = QSize(side + _GAP, side + _CAPTION + _GAP // 2)
         if cell != self._tile.cell:
             self._tile.cell = cell

@@ -44,7 +44,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 def tooltip(text: str) -> str:
     """Plain text as a tooltip that wraps, and shows any markup in it as typed."""
-    return "<qt>" + escape(text).replace("\n", "<br>") + "</qt>"
+    return "<qt>" + escape(text, quote=False).replace("\n", "<br>") + "</qt>"
 
 
 def counted(count: int, noun: str) -> str:
@@ -78,7 +78,7 @@ def tool_button(action: QAction) -> QToolButton:
     made.setDefaultAction(action)
     made.setAccessibleName(action.iconText())
     made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    made.setIconSize(QSize(18, 18))
+    made.setIconSize(QSize(22, 18))  # the extra width parts the icon from the text
     return made
 
 

@@ -1,6 +1,6 @@
 """The drawing surface. Qt hands it pen and touch input as mouse events."""
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFocusEvent,
@@ -38,6 +38,8 @@ class Canvas(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(280, 160)
         self.setMouseTracking(True)
+        # Otherwise a busy moment merges mouse moves, and cuts the corner off a 4.
+        QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.boxes: list[DigitBox] = []
         self.view = QTransform()  # from the sketch to the widget; resizing changes this alone

@@ -118,7 +118,7 @@ class EvidenceCard(Card):
         return QSize(380, 320)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        side = max(96, min(self.width() // 3, self.height() - 290))
+        side = max(96, min(self.width() // 3, self.height() - 250))
         self._grid.setFixedSize(side, side)
 
     def refresh(self) -> None:

@@ -54,7 +54,7 @@ def _local_files(mime: QMimeData) -> list[Path]:
 
 def picture_filter() -> str:
     """For a file dialog."""
-    from digitree.core.ink.picture import PICTURE_SUFFIXES
+    from digitree.core.ink.decoding import PICTURE_SUFFIXES
 
     patterns = sorted(f"*{case(s)}" for s in PICTURE_SUFFIXES for case in (str.lower, str.upper))
     return f"Pictures ({' '.join(patterns)});;All files (*)"

@@ -61,7 +61,7 @@ class DrawTab(QWidget):
         left.setStretch(0, 1)
 
         cards = column(self._answer, self._evidence, spacing=theme.GAP)
-        cards.setStretch(0, 1)
+        cards.setStretch(0, 2)
         cards.setStretch(1, 3)
         side = QWidget()
         side.setLayout(cards)

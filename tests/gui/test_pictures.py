@@ -2,7 +2,7 @@ import threading
 
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication
 
@@ -64,7 +64,7 @@ def test_a_drop_is_read_and_never_moves_the_file(user, picture_of, offer):
     mime = offer(picture_of("83"))
     actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
     held = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
-    enter = QDragEnterEvent(QPoint(99, 99), actions, mime, *held)
+    enter = QDragEnterEvent(QPointF(99, 99), actions, mime, *held)
     drop = QDropEvent(QPointF(99, 99), actions, mime, *held)
     QApplication.sendEvent(user.canvas, enter)
     QApplication.sendEvent(user.canvas, drop)
