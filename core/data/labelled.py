@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from io import BytesIO
 from math import isqrt
 from typing import Any, NamedTuple, TypeAlias
@@ -20,7 +21,8 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 """Called with a stage, the work done and the total (0 if unknown). It may raise to cancel."""
 
 _SMALLEST_SIDE = 5
-_BATCH = 1000
+_SMALL_FILE = 100_000  # bytes; larger pictures are photographs or scans
+_ALREADY_CUT_OUT = 32  # pixels a side
 
 
 def no_progress(stage: str, done: int, total: int) -> None:
@@ -80,26 +82,20 @@ class LabelledSet:
 
     def grids(self, size: int, progress: Progress = no_progress) -> Bitmap:
         """Every sample normalised to size×size, as the recogniser would see it."""
-        from digitree.core.ink.grid import images_to_grids, ink_to_grid
-        from digitree.core.ink.picture import picture_ink
+        from digitree.core.ink.grid import images_to_grids
 
         grids = np.empty((len(self), size, size), np.uint8)
-        arrays = []
         for index, sample in enumerate(self.samples):
+            progress("Normalising", index, len(self))
             if isinstance(sample, File):
-                progress("Decoding pictures", index, len(self))
-                grids[index] = ink_to_grid(_decoded(picture_ink, sample), size)
+                grids[index] = _decoded(partial(_picture_grid, size=size), sample)
             elif sample.ndim == 2:
-                arrays.append(index)
+                grids[index] = images_to_grids([sample], size)[0]
             else:
                 raise DataError(
                     f"{self.name}: rows of {size_text(sample)} are no square pictures; "
                     "only raw features can search them"
                 )
-        for start in range(0, len(arrays), _BATCH):
-            progress("Normalising", start, len(arrays))
-            batch = arrays[start : start + _BATCH]
-            grids[batch] = images_to_grids([self.stored(index) for index in batch], size)
         return grids
 
 
@@ -157,6 +153,32 @@ def size_text(sample: Values) -> str:
     if sample.ndim == 1:
         return f"{len(sample):,} values"
     return f"{sample.shape[1]}×{sample.shape[0]}"
+
+
+def _picture_grid(content: BytesIO, name: str, size: int) -> Bitmap:
+    """A clean picture counts as its array, so a set scores the same in every format."""
+    from digitree.core.ink.decoding import stored_values
+    from digitree.core.ink.grid import images_to_grids, ink_to_grid
+
+    if len(content.getvalue()) < _SMALL_FILE:
+        values = stored_values(content, name)
+        if max(values.shape) <= _ALREADY_CUT_OUT or _is_on_plain_paper(values):
+            grid: Bitmap = images_to_grids([values], size)[0]
+            return grid
+        content.seek(0)
+
+    from digitree.core.ink.picture import picture_ink
+
+    return ink_to_grid(picture_ink(content, name), size)
+
+
+def _is_on_plain_paper(values: Values) -> bool:
+    """Whether most of it, its edge included, has exactly the lightest or the darkest value."""
+    edge = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
+    return any(
+        np.mean(edge == paper) > 0.9 and np.mean(values == paper) > 0.5
+        for paper in (values.min(), values.max())
+    )
 
 
 def _decoded(decode: Callable[[BytesIO, str], Values], file: File) -> Values:

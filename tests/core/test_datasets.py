@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from digitree.core.data import files, labelled, tables
-from digitree.core.data.datasets import DataError, TrainAndTest, load_data
+from digitree.core.data.datasets import DataError, TrainAndTest, from_arrays, load_data
 
 BITS = (np.random.default_rng(0).random((6, 8, 8)) < 0.4).astype(np.uint8)
 LABELS = np.array([0, 1, 1, 7, 7, 9], np.uint8)
@@ -125,6 +125,21 @@ def test_what_is_passed_over_is_said(collect):
     entries = each("train/{label}_{n}.txt") | each("test/{label}_{n}.txt")
     found = load_data(collect(entries | each("val/{label}_{n}.txt") | {"README.txt": b"Hello"}))
     assert found.test.notes[0].endswith("README.txt, val/0_0.txt, val/1_1.txt and 4 more")
+
+
+def test_a_clean_picture_gives_the_grid_of_its_array(collect):
+    images = np.pad(BITS * np.uint8(255), [(0, 0), (20, 20), (20, 20)])
+    found = load_data(collect({f"1/{n}.png": png(255 - image) for n, image in enumerate(images)}))
+    assert np.array_equal(found.grids(32), from_arrays("a", images, LABELS).grids(32))
+
+
+def test_a_photographed_digit_loses_its_paper(collect):
+    bar = np.zeros((120, 120), np.uint8)
+    bar[30:90, 55:63] = 100
+    photo = np.linspace(130, 240, 120).astype(np.uint8) - bar
+    found = load_data(collect({"1_a.png": png(photo), "1_b.png": png(bar)}))
+    photographed, clean = found.grids(32) > 127
+    assert np.mean(photographed != clean) < 0.05
 
 
 def test_a_link_back_is_followed_once(write):

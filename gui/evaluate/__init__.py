@@ -1,0 +1,5 @@
+"""The Evaluate tab: k-NN experiments on labelled data."""
+
+from digitree.gui.evaluate.tab import EvaluateTab
+
+__all__ = ["EvaluateTab"]

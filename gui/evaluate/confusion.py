@@ -1,0 +1,101 @@
+"""The confusion matrix, as a table whose cells can be chosen."""
+
+from math import sqrt
+
+from PySide6.QtCore import QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPen
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableWidget,
+    QTableWidgetItem,
+)
+
+from digitree.gui import theme
+from digitree.gui.neighbors import Index, Role
+from digitree.gui.widgets import counted
+
+_STRENGTH = Role.UserRole
+_DIGITS = [str(digit) for digit in range(10)]
+
+
+class _Cell(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        colors = theme.colors()
+        strength = index.data(_STRENGTH) or 0.0
+        right = index.row() == index.column()
+        area = QRectF(option.rect).adjusted(1, 1, -1, -1)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setPen(QPen(colors.text, 2))
+        elif option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
+            painter.setPen(QPen(colors.faint, 1))
+        else:
+            painter.setPen(Qt.PenStyle.NoPen)
+        tint = colors.accent if right else colors.danger
+        painter.setBrush(theme.translucent(tint, 0.1 + 0.3 * strength) if strength else colors.well)
+        painter.drawRoundedRect(area, 4, 4)
+        if strength:
+            text = index.data()
+            size = min(15, int(0.62 * area.height()), int(1.45 * area.width() / len(text)))
+            painter.setFont(theme.font(max(size, 7), bold=not right))
+            painter.setPen(colors.text)
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+        painter.restore()
+
+
+class _Digits(QHeaderView):
+    def paintSection(self, painter: QPainter, rect: QRect, logicalIndex: int) -> None:
+        painter.setFont(theme.font(12))
+        painter.setPen(theme.colors().muted)
+        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, str(logicalIndex))
+
+
+class ConfusionTable(QTableWidget):
+    chosen = Signal(int, int)  # the true label, and what it was read as
+
+    def __init__(self) -> None:
+        super().__init__(10, 10)
+        self.setAccessibleName("Confusion matrix")
+        self.setItemDelegate(_Cell(self))
+        self.setHorizontalHeader(_Digits(Qt.Orientation.Horizontal))
+        self.setVerticalHeader(_Digits(Qt.Orientation.Vertical))
+        self.setHorizontalHeaderLabels(_DIGITS)
+        self.setVerticalHeaderLabels(_DIGITS)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setMinimumSectionSize(12)
+            header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setFixedHeight(20)
+        self.verticalHeader().setFixedWidth(18)
+        for corner in self.findChildren(QAbstractButton):
+            corner.setMaximumSize(0, 0)
+        self.setShowGrid(False)
+        self.setMouseTracking(True)
+        self.setTabKeyNavigation(False)
+        self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumSize(260, 190)
+        self.itemSelectionChanged.connect(self._on_selected)
+
+    def show_counts(self, confusion: list[list[int]]) -> None:
+        self.clearContents()
+        cells = [(r, c, count) for r, row in enumerate(confusion) for c, count in enumerate(row)]
+        # Mistakes have their own scale, or the diagonal would wash them all out.
+        most = {right: max(n for r, c, n in cells if (r == c) == right) for right in (True, False)}
+        for label, predicted, count in cells:
+            item = QTableWidgetItem(str(count))
+            item.setData(_STRENGTH, count and sqrt(count / most[label == predicted]))
+            meaning = f"{counted(count, 'sample')} labelled {label} and read as {predicted}"
+            item.setToolTip(meaning)
+            item.setData(Role.AccessibleTextRole, meaning)
+            self.setItem(label, predicted, item)
+
+    def _on_selected(self) -> None:
+        for item in self.selectedItems():
+            self.chosen.emit(item.row(), item.column())

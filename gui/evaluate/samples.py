@@ -1,0 +1,152 @@
+"""The test samples of a cell of the confusion matrix, each with its neighbours."""
+
+from typing import Any
+
+from PySide6.QtCore import QAbstractListModel, QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPen
+from PySide6.QtWidgets import (
+    QListView,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from digitree.core.evaluation import Report
+from digitree.gui import theme
+from digitree.gui.images import paint_thumbnail
+from digitree.gui.neighbors import Index, NeighborStrip, Role
+from digitree.gui.widgets import Card, button, counted, label, row, rule, tooltip
+
+_SIDE = 48
+_CELL = QSize(_SIDE + 6, _SIDE + 20)
+
+
+class _SampleModel(QAbstractListModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.report: Report | None = None
+        self.samples: list[int] = []
+
+    def replace(self, report: Report, samples: list[int]) -> None:
+        self.beginResetModel()
+        self.report, self.samples = report, samples
+        self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return 0 if parent is not None and parent.isValid() else len(self.samples)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if not index.isValid() or self.report is None:
+            return None
+        sample = self.samples[index.row()]
+        truth, answer = self.report.labels[sample], self.report.runs[0].predicted[sample]
+        meaning = f"Labelled {truth}, read as {answer}: {self.report.names[sample]}"
+        match role:
+            case Role.DisplayRole:
+                return str(truth) if truth == answer else f"{truth} → {answer}"
+            case Role.ToolTipRole:
+                return tooltip(meaning)
+            case Role.AccessibleTextRole:
+                return meaning
+        return None
+
+
+class _Tile(QStyledItemDelegate):
+    def __init__(self, view: QListView, model: _SampleModel) -> None:
+        super().__init__(view)
+        self._model = model
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return _CELL
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        report, colors = self._model.report, theme.colors()
+        assert report and report.evidence
+        tile = QRectF(option.rect.left(), option.rect.top(), _SIDE, _SIDE)
+        paint_thumbnail(painter, tile, report.evidence.images[self._model.samples[index.row()]])
+        selected = bool(option.state & QStyle.StateFlag.State_Selected)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if selected:
+            focused = option.state & QStyle.StateFlag.State_HasFocus
+            painter.setPen(QPen(colors.text if focused else colors.accent, 2))
+            painter.drawRoundedRect(tile.adjusted(1, 1, -1, -1), 6, 6)
+        painter.setFont(theme.font(11, bold=selected))
+        painter.setPen(colors.accent if selected else colors.muted)
+        caption = QRectF(tile.left(), tile.bottom(), _SIDE, 17)
+        painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, index.data())
+        painter.restore()
+
+
+class SamplesCard(Card):
+    mistakes_wanted = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(spacing=6)
+        self.title = label(role="heading")
+        self.back = button("Show all mistakes", "segment")
+        self.back.clicked.connect(self.mistakes_wanted)
+        self._model = _SampleModel(self)
+        self.list = QListView()
+        self.list.setAccessibleName("Test samples")
+        self.list.setModel(self._model)
+        self.list.setItemDelegate(_Tile(self.list, self._model))
+        self.list.setFlow(QListView.Flow.LeftToRight)
+        self.list.setWrapping(True)
+        self.list.setUniformItemSizes(True)
+        self.list.setGridSize(_CELL)
+        self.list.setResizeMode(QListView.ResizeMode.Adjust)
+        self.list.setLayoutMode(QListView.LayoutMode.Batched)
+        self.list.setBatchSize(1000)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setMinimumHeight(_CELL.height())
+        self.list.selectionModel().currentChanged.connect(self._show_neighbors)
+        self.sentence = label(role="muted")
+        self.neighbors = NeighborStrip()
+        self.neighbors.setAccessibleName("The sample’s nearest neighbours")
+        for shrinking in (self.list, self.neighbors):
+            shrinking.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        for text in (self.title, self.sentence):
+            text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+        heading = row(self.title, self.back)
+        heading.setStretch(0, 1)
+        heading.addStrut(self.back.sizeHint().height())
+        self.body.setContentsMargins(16, 8, 16, 8)
+        self.body.addLayout(heading)
+        self.body.addWidget(self.list, 1)
+        self.body.addWidget(rule())
+        self.body.addWidget(self.sentence)
+        self.body.addWidget(self.neighbors, 1)
+
+    def show_mistakes(self, report: Report) -> None:
+        mistakes = report.mistakes()
+        self.back.hide()
+        self._show(report, mistakes, counted(len(mistakes), "mistake"))
+
+    def show_cell(self, report: Report, truth: int, answer: int) -> None:
+        samples = report.samples_in(truth, answer)
+        self.back.show()
+        title = f"{counted(len(samples), 'sample')} labelled {truth} and read as {answer}"
+        self._show(report, samples, title)
+
+    def _show(self, report: Report, samples: list[int], title: str) -> None:
+        self.title.setText(title)
+        self._model.replace(report, samples)
+        self.list.setCurrentIndex(self._model.index(0))
+        self._show_neighbors(self.list.currentIndex())
+
+    def _show_neighbors(self, index: Index) -> None:
+        report = self._model.report
+        if report is None or not index.isValid():
+            self.sentence.setText("Choose a cell with a number in it to see its samples.")
+            self.neighbors.show_neighbors([])
+            return
+        sample = self._model.samples[index.row()]
+        answer = int(report.runs[0].predicted[sample])
+        self.sentence.setText(
+            f"Labelled {report.labels[sample]}, and these neighbours voted {answer}"
+            f"  ·  {report.names[sample]}"
+        )
+        self.neighbors.show_neighbors(report.neighbors(sample), answer)

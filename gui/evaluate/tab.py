@@ -1,0 +1,227 @@
+"""Runs what the form describes, off the GUI thread, and shows the outcome."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFileDialog, QProgressBar, QSizePolicy, QStackedWidget, QWidget
+
+from digitree.core.data.datasets import DataError
+from digitree.core.evaluation import Experiment, Report, evaluate, export
+from digitree.core.evaluation.experiment import preset_a, preset_b
+from digitree.core.evaluation.preview import Preview, preview
+from digitree.core.evaluation.process import Stopped, Worker
+from digitree.gui import theme
+from digitree.gui.evaluate import wording
+from digitree.gui.evaluate.form import ExperimentForm
+from digitree.gui.evaluate.results import ResultsView
+from digitree.gui.evaluate.welcome import Welcome
+from digitree.gui.jobs import Job, JobThread
+from digitree.gui.widgets import Card, button, label, row, scrolling, set_role, tooltip
+
+_PANEL_WIDTH = 350
+_PREVIEW_DELAY_MS = 200
+_SAVERS = {"csv": export.save_csv, "json": export.save_json}
+
+
+class EvaluateTab(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._worker = Worker()
+        self._jobs = JobThread("evaluate", self)
+        self._saving = JobThread("export", self)
+        self._previewing: Job | None = None
+        self._preview_is_stale = True
+        self.running = False
+
+        panel = self._make_panel()
+        welcome = Welcome()
+        self.results = ResultsView()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(welcome)
+        self._pages.addWidget(self.results)
+        layout = row(panel, self._pages, spacing=theme.GAP)
+        layout.setContentsMargins(*[theme.GAP] * 4)
+        self.setLayout(layout)
+
+        self._preview_timer = QTimer(self, singleShot=True, interval=_PREVIEW_DELAY_MS)
+        self._preview_timer.timeout.connect(self._start_preview)
+        self.form.data_changed.connect(self._on_data_changed)
+        self.run_button.clicked.connect(self._run_or_cancel)
+        for wanted in (self.preset_a.clicked, welcome.a_wanted):
+            wanted.connect(self.run_preset_a)
+        for wanted in (self.preset_b.clicked, welcome.b_wanted):
+            wanted.connect(self.run_preset_b)
+        self.results.export_wanted.connect(self._export)
+        QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.run)
+        QShortcut(QKeySequence("Esc"), self).activated.connect(self.cancel)
+        self._on_data_changed()
+
+    def run(self) -> None:
+        self._start([self.form.experiment()])
+
+    def run_preset_a(self) -> None:
+        self._start_preset(preset_a())
+
+    def run_preset_b(self) -> None:
+        self._start_preset(preset_b(self.form.own_data()))
+
+    def cancel(self) -> None:
+        if self.running:
+            self._jobs.cancel()
+            self._worker.interrupt()
+            self._finish("Cancelled.")
+            if self._preview_is_stale:
+                self._preview_timer.start()
+
+    def shutdown(self) -> None:
+        self._preview_timer.stop()
+        self._jobs.cancel()
+        self._worker.interrupt()
+        self._jobs.shutdown()
+        self._saving.shutdown()
+        self._worker.close()
+
+    def _make_panel(self) -> Card:
+        self.preset_a, self.preset_b = (
+            button(title, tip=story) for title, story in (wording.PRESET_A, wording.PRESET_B)
+        )
+        self.form = ExperimentForm()
+        self.status = label(role="caption", wrap=True)
+        self.status.setAccessibleName("Status")
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.progress = QProgressBar()
+        self.progress.setAccessibleName("Progress")
+        self.run_button = button("Run", "primary", tip="Ctrl+Enter runs, and Esc cancels")
+        panel = Card(row(self.preset_a, self.preset_b, spacing=6), spacing=10)
+        panel.body.addWidget(scrolling(self.form), 1)
+        for part in (self.status, self.progress, self.run_button):
+            panel.body.addWidget(part)
+        panel.setFixedWidth(_PANEL_WIDTH)
+        self.progress.hide()
+        self.status.hide()
+        return panel
+
+    def _on_data_changed(self) -> None:
+        if self._previewing:
+            self._previewing.cancel()
+        self._preview_is_stale = True
+        self.form.show_preview(None, "loading…")
+        if not self.running:
+            self._say("")
+        self._preview_timer.start()
+
+    def _start_preview(self) -> None:
+        self._preview_timer.stop()
+        work = partial(preview, self.form.experiment())
+        self._previewing = self._jobs.submit(
+            lambda job: self._worker.call(work, lambda *_: job.check()),
+            self._on_preview,
+            self._on_preview_error,
+        )
+
+    def _on_preview(self, found: Preview) -> None:
+        self._preview_is_stale = False
+        self.form.show_preview(found)
+        if found.notes and not self.running:
+            self._say("\n".join(found.notes))
+
+    def _on_preview_error(self, error: Exception) -> None:
+        self._preview_is_stale = False
+        self.form.show_preview(None)
+        self._show_error(error)
+
+    def _start_preset(self, experiments: Sequence[Experiment]) -> None:
+        if not self.running:
+            self.form.set_experiment(experiments[0])
+            sweep = self.form.experiment().sweep
+            self._start([replace(experiment, sweep=sweep) for experiment in experiments])
+
+    def _run_or_cancel(self) -> None:
+        if self.running:
+            self.cancel()
+        else:
+            self.run()
+
+    def _start(self, experiments: Sequence[Experiment]) -> None:
+        if self.running:
+            return
+
+        def run_one(job: Job, experiment: Experiment) -> Report:
+            prefix = f"k={experiment.k}: " if len(experiments) > 1 else ""
+            return self._worker.call(
+                partial(evaluate, experiment, evidence=True),
+                lambda stage, done, total: job.report((prefix + stage, done, total)),
+            )
+
+        if self._preview_timer.isActive():
+            self._start_preview()
+        self._set_running(True)
+        self._on_progress(("Starting", 0, 0))
+        self._jobs.submit(
+            lambda job: [run_one(job, experiment) for experiment in experiments],
+            self._on_reports,
+            self._on_run_error,
+            self._on_progress,
+        )
+
+    def _on_progress(self, step: tuple[str, int, int]) -> None:
+        stage, done, total = step
+        self._say(f"{stage}…")
+        self.progress.setMaximum(total)
+        self.progress.setValue(done)
+
+    def _on_reports(self, reports: list[Report]) -> None:
+        self._finish("")
+        self.results.add(reports)
+        self._pages.setCurrentWidget(self.results)
+
+    def _on_run_error(self, error: Exception) -> None:
+        self._finish("")
+        self._show_error(error)
+
+    def _finish(self, message: str) -> None:
+        self._set_running(False)
+        self._say(message)
+
+    def _set_running(self, running: bool) -> None:
+        self.running = running
+        if running and (self.preset_a.hasFocus() or self.preset_b.hasFocus()):
+            self.run_button.setFocus()
+        self.run_button.setText("Cancel" if running else "Run")
+        set_role(self.run_button, "" if running else "primary")
+        self.progress.setVisible(running)
+        self.preset_a.setEnabled(not running)
+        self.preset_b.setEnabled(not running)
+
+    def _show_error(self, error: Exception) -> None:
+        message = "There is not enough memory." if isinstance(error, MemoryError) else str(error)
+        self._say(wording.without_options(message), "error")
+        if "--label-column" in message:
+            self.form.ask_for_label_column()
+        if not isinstance(error, DataError | Stopped | MemoryError):
+            raise error  # a fault of ours, for the window's hook to log
+
+    def _say(self, text: str, role: str = "caption") -> None:
+        self.status.setText(wording.breakable(text))
+        self.status.setToolTip(tooltip(text))
+        self.status.setVisible(bool(text))
+        set_role(self.status, role)
+
+    def _export(self, kind: str) -> None:
+        report = self.results.report
+        name = kind.upper()
+        path, _ = QFileDialog.getSaveFileName(
+            self, f"Export {name}", f"evaluation.{kind}", f"{name} (*.{kind})"
+        )
+        if path and report:
+            self._saving.submit(
+                lambda _: _SAVERS[kind](report, path),
+                lambda _: self._say(f"Saved {path}"),
+                lambda error: self._say(
+                    f"Could not save {path}: {getattr(error, 'strerror', error)}", "error"
+                ),
+                essential=True,
+            )
