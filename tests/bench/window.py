@@ -12,6 +12,7 @@ import time
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 now = time.monotonic  # the same clock in every process
 MOVE_MS = 8  # a mouse reports 125 times a second
@@ -48,16 +49,18 @@ class Probe:
         self.canvas = self.find("canvas")
         self.started = float(os.environ["BENCH_STARTED"])
         self.first_paint = None
-        self.answer_paints = []  # when each repaint ended, and the digit that it showed
+        self.answer_paints = []  # when each repaint ended, and the last point that its answer had seen
         self.longest_stall = 0
         self._tick = None
+        self._last_points = WeakKeyDictionary()
+        self._watch_reader()
         self._steps, self._until = scenario(self), lambda: self.first_paint
         document, painted = self.document, self._painted
 
         class Watcher(QObject):
             def eventFilter(self, watched, event):
                 if event.type() == QEvent.Type.Paint:
-                    QTimer.singleShot(0, partial(painted, document.digit))
+                    QTimer.singleShot(0, partial(painted, document.reading))
                 return False
 
         self._watcher = Watcher()
@@ -66,10 +69,23 @@ class Probe:
         self._timer.timeout.connect(self._beat)
         self._timer.start()
 
-    def _painted(self, digit):
+    def _watch_reader(self):
+        from digitree.gui.draw.reader import Reader
+
+        read, last_points = Reader.read, self._last_points
+
+        def timed_read(reader, request, job):
+            reading = read(reader, request, job)
+            if request.unfinished is not None:
+                last_points[reading] = tuple(request.unfinished[-1])
+            return reading
+
+        Reader.read = timed_read
+
+    def _painted(self, reading):
         self.first_paint = self.first_paint or now()
-        if digit:
-            self.answer_paints.append((now(), digit))
+        if reading and reading.text:
+            self.answer_paints.append((now(), self._last_points.get(reading)))
 
     def _beat(self):
         if self.first_paint:
@@ -108,10 +124,10 @@ class Probe:
             points = stroke * size / 100 + (left, top)
             self.mouse("press", *points[0])
             for point in points[1:]:
-                sent, before = now(), len(self.document.pen.points)
+                sent = now()
                 self.mouse("move", *point)
-                if moves is not None and len(self.document.pen.points) > before:
-                    moves.append((sent, tuple(self.document.pen.points[-1])))
+                if moves is not None:
+                    moves.append((sent, tuple(point.round())))
                 yield MOVE_MS
             self.mouse("release", *points[-1])
 
@@ -137,7 +153,7 @@ def latency(probe, what, digits, place, clear=False):
         yield probe.idle
         yield 30
         sent_at = {point: sent for sent, point in moves}
-        paints = [(t, sent_at.get(tuple(d.ink[-1][-1]), 0)) for t, d in probe.answer_paints]
+        paints = [(t, sent_at.get(point, 0)) for t, point in probe.answer_paints]
         for sent, _ in moves:
             delays += [t - sent for t, newest in paints if t > newest >= sent][:1]
         if clear:
