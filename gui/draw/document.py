@@ -16,7 +16,7 @@ from digitree.gui.history import CAPACITY, History, Step
 from digitree.gui.jobs import Job, JobThread
 from digitree.gui.log import explain
 
-_PICTURE_COST = CAPACITY // 10
+_PICTURE_COST = CAPACITY // 6
 
 
 class Document(QObject):
@@ -43,7 +43,7 @@ class Document(QObject):
         self.selected = 0
         self.status = LOADING  # why there may be a wait; empty when there is no reason
         self._chosen: int | None = None  # the user's own selection
-        self._before_stroke = self.sketch
+        self._covered: Sketch | None = None  # the picture that the current stroke replaced
         self._reader = Reader()
         self._jobs = JobThread("reader", self)
         self._pending: list[Job] = []
@@ -78,10 +78,11 @@ class Document(QObject):
         """Start a stroke. On a picture, it starts a new drawing."""
         self.end_stroke()
         self._stop_opening()
-        self._before_stroke, self.pen = self.sketch, PenStroke(point, page)
+        self.pen = PenStroke(point, page)
         self._chosen = None
         self._deferred.clear()
         if self.sketch.photo:
+            self._covered = self.sketch
             self._show(Sketch())
         else:
             self.sketch_changed.emit()
@@ -97,8 +98,10 @@ class Document(QObject):
             stroke, self.pen = self.pen, None
             stroke.finish()
             self.sketch = Sketch((*self.sketch.strokes, stroke))
-            self.history.record(self._step("Stroke", self._before_stroke, self.sketch))
-            self._before_stroke = self.sketch
+            covered, self._covered = self._covered, None
+            self.history.record(
+                self._step("Stroke", covered, self.sketch) if covered else self._stroke_step(stroke)
+            )
             self.sketch_changed.emit()
 
     def replace_sketch(self, name: str, sketch: Sketch) -> None:
@@ -193,6 +196,14 @@ class Document(QObject):
         holds_picture = before.photo is not after.photo and before.photo is not None
         cost = _PICTURE_COST if holds_picture else 1
         return Step(name, lambda: self._show(after), lambda: self._show(before), cost)
+
+    def _stroke_step(self, stroke: PenStroke) -> Step:
+        # Keeping the whole sketch for each stroke would grow with the square of their number.
+        return Step(
+            "Stroke",
+            lambda: self._show(Sketch((*self.sketch.strokes, stroke))),
+            lambda: self._show(Sketch(self.sketch.strokes[:-1])),
+        )
 
     def _show(self, sketch: Sketch) -> None:
         self.sketch, self._chosen = sketch, None
