@@ -4,7 +4,7 @@ from importlib.metadata import version
 from importlib.resources import files
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeySequence, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QFont, QKeySequence, QTextBlock, QTextCharFormat, QTextCursor, QTextFormat
 from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QTextBrowser, QWidget
 
 from digitree.gui import theme
@@ -58,7 +58,7 @@ class TipsBox(_Box):
             table.addWidget(label(how.format_map(_NativeKeys()), wrap=True), line, 1)
         title = "Tips and shortcuts"
         super().__init__(parent, title, label(title, "title"), scrolling(Card(table, STRETCH)))
-        self.resize(660, 410)
+        self.resize(720, 390)
 
 
 class _Credits(QTextBrowser):
@@ -67,6 +67,7 @@ class _Credits(QTextBrowser):
         self.setAccessibleName("Credits")
         self.setOpenExternalLinks(True)
         self.setTabChangesFocus(True)
+        self.document().setIndentWidth(18)
 
     def event(self, event: QEvent) -> bool:
         handled = super().event(event)
@@ -77,20 +78,26 @@ class _Credits(QTextBrowser):
     def _fill(self) -> None:
         credits = files("digitree.assets").joinpath("CREDITS.md").read_text(encoding="utf-8")
         self.setMarkdown(credits + _FONT_CREDIT)
-        # Qt takes the colour of links from the system, whose theme may not be the one chosen.
-        tint = QTextCharFormat()
-        tint.setForeground(theme.colors().accent)
         block = self.document().begin()
         while block.isValid():
-            for run in block.textFormats():
-                if run.format.isAnchor():
-                    cursor = QTextCursor(block)
-                    cursor.setPosition(block.position() + run.start)
-                    cursor.setPosition(
-                        cursor.position() + run.length, QTextCursor.MoveMode.KeepAnchor
-                    )
-                    cursor.mergeCharFormat(tint)
+            _restyle(block)
             block = block.next()
+
+
+def _restyle(block: QTextBlock) -> None:
+    """Qt sets Markdown tight, and colours its links for the system's theme instead of ours."""
+    cursor, spacing = QTextCursor(block), block.blockFormat()
+    spacing.setBottomMargin(8)
+    cursor.setBlockFormat(spacing)
+    for run in block.textFormats():
+        style = QTextCharFormat(run.format)
+        style.setFontWeight(min(style.fontWeight(), QFont.Weight.DemiBold))
+        style.setProperty(QTextFormat.Property.FontSizeAdjustment, min(spacing.headingLevel(), 1))
+        if style.isAnchor():
+            style.setForeground(theme.colors().accent)
+        cursor.setPosition(block.position() + run.start)
+        cursor.setPosition(cursor.position() + run.length, QTextCursor.MoveMode.KeepAnchor)
+        cursor.setCharFormat(style)
 
 
 class AboutBox(_Box):
@@ -105,4 +112,4 @@ class AboutBox(_Box):
         )
         header = row(logo, words, STRETCH, spacing=16)
         super().__init__(parent, "About Digitree", header, Card(_Credits()))
-        self.resize(680, min(560, parent.height()))
+        self.resize(680, min(500, parent.height()))

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
 DRAW, SEARCH, EVALUATE = range(3)
 
 _FIRST_SIZE = QSize(1280, 720)
+_WINDOW_FRAME = QSize(8, 36)
 
 
 class MainWindow(QMainWindow):
@@ -69,12 +70,12 @@ class MainWindow(QMainWindow):
         self._dialogs: dict[object, QDialog] = {}
         self.tabs = self._make_tabs()
         self.setCentralWidget(self.tabs)
-        self.banner = Banner(self, top=84)
+        self.banner = Banner(self, top=12)
         self._connect()
 
         self.setMinimumSize(820, 440)
         if not self.restoreGeometry(QByteArray(bytes.fromhex(self._preferences.geometry))):
-            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _WINDOW_FRAME))
         self.draw_tab.setFocus()
 
     def open_picture(self, path: Path) -> None:
@@ -86,6 +87,8 @@ class MainWindow(QMainWindow):
         typing = isinstance(self.focusWidget(), QAbstractSpinBox)
         if digit is not None and not typing and self.tabs.currentIndex() == DRAW:
             self.document.teach(digit)
+        elif event.key() == Qt.Key.Key_Escape:
+            self.banner.dismiss()
         else:
             super().keyPressEvent(event)
 
@@ -138,6 +141,7 @@ class MainWindow(QMainWindow):
         commands, document = self.commands, self.document
         self.problem.connect(self.banner.say)
         document.failed.connect(self.problem)
+        document.picture_asked.connect(self.banner.dismiss)  # it may be about the last picture
         self.library.failed.connect(self.problem)
         document.answer_changed.connect(self._feed_search_tab)
         self.draw_tab.settings_bar.changed.connect(self._remember_settings)

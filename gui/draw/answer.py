@@ -1,5 +1,7 @@
 """What was read, how sure it is, and the way to correct it."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QWidget
@@ -11,6 +13,8 @@ from digitree.gui.inputs import DigitKeys
 from digitree.gui.widgets import (
     STRETCH,
     Card,
+    column,
+    counted,
     label,
     row,
     rule,
@@ -19,6 +23,8 @@ from digitree.gui.widgets import (
     tooltip,
     with_article,
 )
+
+READING_PICTURE = "Reading the picture…"
 
 _TEXT_SIZES = (132, 108, 88, 72, 60, 50, 42, 34, 28, 22, 17)
 
@@ -35,9 +41,10 @@ def confidence_text(digit: Digit) -> str:
     return "over 99% confident" if digit.confidence > 0.99 else f"{digit.confidence:.0%} confident"
 
 
-def doubt_text(digit: Digit) -> str:
+def doubt_text(digit: Digit, all_digits: Sequence[Digit]) -> str:
     if digit.sure:
-        return ""
+        others = sum(not other.sure for other in all_digits)
+        return f"{counted(others, 'other')} unsure" if others else ""
     if digit.runner_up is None:
         return "may not be a digit"
     return f"could be {with_article(digit.runner_up)}"
@@ -91,8 +98,8 @@ class AnswerCard(Card):
         self._confidence = label()
         self._confidence.setObjectName("confidence")
         self._confidence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._keys = DigitKeys("teach", "Teach that this is {}")
-        self._keys.chosen.connect(document.teach)
+        keys = DigitKeys("teach", "Teach that this is {}")
+        keys.chosen.connect(document.teach)
 
         top = QGridLayout()
         top.setColumnStretch(0, 1)
@@ -104,9 +111,11 @@ class AnswerCard(Card):
         verdict = QWidget()
         verdict.setLayout(verdict_row)
         verdict.setFixedHeight(24)
-        self._question = label("Not right? It was a …", "heading")
+        question = label("Not right? It was a …", "heading")
         hint = label("click, or press its key", "caption")
-        super().__init__(top, verdict, rule(), row(self._question, STRETCH, hint), self._keys)
+        self._teaching = QWidget()
+        self._teaching.setLayout(column(row(question, STRETCH, hint), keys))
+        super().__init__(top, verdict, rule(), self._teaching)
         self.body.setStretch(0, 1)
 
     def refresh(self) -> None:
@@ -117,17 +126,16 @@ class AnswerCard(Card):
         self._placeholder.setText("" if text else self._excuse())
         self._placeholder.setVisible(not text)
         self._verdict.setVisible(digit is not None)
-        self._keys.setEnabled(digit is not None)
+        self._teaching.setEnabled(digit is not None)
         if digit is None:
             self._confidence.clear()
             return
-        several = document.reading is not None and len(document.reading.digits) > 1
+        digits = document.reading.digits if document.reading else ()
         verdict = "Sure" if digit.sure else "Unsure"
-        self._verdict.setText(f"{verdict} of the {digit.label}" if several else verdict)
+        self._verdict.setText(f"{verdict} of the {digit.label}" if len(digits) > 1 else verdict)
         set_role(self._verdict, "good" if digit.sure else "warning")
-        self._confidence.setText(
-            " · ".join(filter(None, [confidence_text(digit), doubt_text(digit)]))
-        )
+        doubt = doubt_text(digit, digits)
+        self._confidence.setText(confidence_text(digit) + (f" · {doubt}" if doubt else ""))
         self._confidence.setToolTip(tooltip(_CALIBRATED if digit.calibrated else _VOTE_SHARE))
 
     def _excuse(self) -> str:
@@ -135,7 +143,7 @@ class AnswerCard(Card):
         if document.status:
             return document.status
         if document.opening:
-            return "Reading the picture…"
+            return READING_PICTURE
         if document.blank:
             return "The answer appears here as you write."
         if document.waiting:

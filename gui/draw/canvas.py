@@ -103,17 +103,18 @@ class Canvas(QWidget):
         self.menu_wanted.emit(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        selected = self._document.selected
-        targets: dict[int, int] = {
-            Qt.Key.Key_Left: selected - 1,
-            Qt.Key.Key_Right: selected + 1,
-            Qt.Key.Key_Home: 0,
-            Qt.Key.Key_End: -1,
-        }
-        if event.key() in targets:
-            self._document.select(targets[event.key()])
-        else:
-            super().keyPressEvent(event)
+        document = self._document
+        match event.key():
+            case Qt.Key.Key_Left:
+                document.move_selection(-1)
+            case Qt.Key.Key_Right:
+                document.move_selection(1)
+            case Qt.Key.Key_Home:
+                document.when_answered(lambda: document.select(0))
+            case Qt.Key.Key_End:
+                document.when_answered(lambda: document.select(-1))
+            case _:
+                super().keyPressEvent(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         by_keyboard = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)

@@ -30,6 +30,7 @@ class Document(QObject):
     pen_moved = Signal()
     answer_changed = Signal()  # the reading or the selection
     status_changed = Signal()
+    picture_asked = Signal()
     failed = Signal(str)
 
     def __init__(self, settings: Settings, library: Library, parent: QObject) -> None:
@@ -131,6 +132,9 @@ class Document(QObject):
             self._chosen = self.selected = index % len(self.reading.digits)
             self.answer_changed.emit()
 
+    def move_selection(self, steps: int) -> None:
+        self.when_answered(lambda: self.select(self.selected + steps))
+
     def when_answered(self, action: Callable[[], object]) -> None:
         """Act on the answer for all of the ink, which may be a moment away."""
         self.end_stroke()
@@ -168,12 +172,14 @@ class Document(QObject):
         def fail(error: Exception) -> None:
             self._stop_opening()
             if isinstance(error, StoreError):
-                self._on_error(error)
+                self.library.store = None
                 self.open_picture(source, name)
+                self.library.do_without(error)
             else:
                 self.failed.emit(explain(error))
 
         self._stop_opening()
+        self.picture_asked.emit()
         self._opening = self._jobs.submit(load, show, fail, self._set_status)
         self.status_changed.emit()
 

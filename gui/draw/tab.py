@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from digitree.core.settings import Settings
 from digitree.gui import theme
 from digitree.gui.commands import Commands
-from digitree.gui.draw.answer import AnswerCard
+from digitree.gui.draw.answer import READING_PICTURE, AnswerCard
 from digitree.gui.draw.canvas import Canvas
 from digitree.gui.draw.document import Document
 from digitree.gui.draw.evidence import EvidenceCard
@@ -83,8 +83,8 @@ class DrawTab(QWidget):
             (commands.clear, document.clear),
             (commands.delete, document.delete_digit),
             (commands.copy, lambda: document.when_answered(self._copy)),
-            (commands.previous, lambda: document.select(document.selected - 1)),
-            (commands.next, lambda: document.select(document.selected + 1)),
+            (commands.previous, lambda: document.move_selection(-1)),
+            (commands.next, lambda: document.move_selection(1)),
             (commands.reset, lambda: self.settings_bar.set_settings(Settings())),
         ):
             action.triggered.connect(slot)
@@ -111,8 +111,8 @@ class DrawTab(QWidget):
         self._evidence.refresh()
         self.enable_commands()
         if document.opening and not document.blank:
-            self.toast.say("Reading the picture…")
-        elif self.toast.text() == "Reading the picture…":
+            self.toast.say(READING_PICTURE)
+        elif self.toast.text() == READING_PICTURE:
             self.toast.dismiss()
 
     def _resume_painting(self) -> None:
@@ -122,8 +122,7 @@ class DrawTab(QWidget):
     def enable_commands(self) -> None:
         document, commands = self._document, self._commands
         done, undone = document.history.done, document.history.undone
-        count = len(document.reading.digits) if document.reading else 0
-        answered = count > 0 or (document.waiting and not document.blank)
+        answered = document.digit is not None or (document.waiting and not document.blank)
         commands.undo.setEnabled(bool(done or document.pen))
         commands.undo.setText(f"&Undo {done[-1].name}" if done else "&Undo")
         commands.redo.setEnabled(bool(undone))
@@ -131,8 +130,8 @@ class DrawTab(QWidget):
         commands.clear.setEnabled(not document.blank or document.opening)
         commands.copy.setEnabled(answered)
         commands.delete.setEnabled(answered and not self.isHidden())
-        commands.previous.setEnabled(count > 1)
-        commands.next.setEnabled(count > 1)
+        commands.previous.setEnabled(answered)
+        commands.next.setEnabled(answered)
         commands.reset.setEnabled(document.settings != Settings())
 
     def _copy(self) -> None:
@@ -154,8 +153,9 @@ class DrawTab(QWidget):
 
     def _choose_picture(self) -> None:
         self._document.end_stroke()
+        brief = QFileDialog.Option.HideNameFilterDetails
         name, _ = QFileDialog.getOpenFileName(
-            self, "Open a picture", self._folder, picture_filter()
+            self, "Open a picture", self._folder, picture_filter(), options=brief
         )
         if name:
             self._folder = str(Path(name).parent)
