@@ -79,7 +79,7 @@ def start_qt() -> "QApplication":
 
 def shorten_pauses() -> None:
     """Keep the interpreter from holding up the GUI thread."""
-    # A repaint calls into Python dozens of times, and waits this long each time if a worker is busy.
+    # A repaint calls into Python dozens of times, each a wait this long if a worker is busy.
     sys.setswitchinterval(0.0005)
     modules = 0
 

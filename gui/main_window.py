@@ -73,7 +73,7 @@ class MainWindow(QMainWindow):
         self.banner = Banner(self, top=12)
         self._connect()
 
-        self.setMinimumSize(820, 440)
+        self.setMinimumSize(840, 440)
         if not self.restoreGeometry(QByteArray(bytes.fromhex(self._preferences.geometry))):
             self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize() - _WINDOW_FRAME))
         self.draw_tab.setFocus()

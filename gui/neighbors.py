@@ -78,7 +78,7 @@ class NeighborModel(QAbstractListModel):
         return None
 
     def label_text(self, neighbor: Neighbor) -> str:
-        return f"≠ {neighbor.label}" if self.dissents(neighbor) else str(neighbor.label)
+        return f"✗ {neighbor.label}" if self.dissents(neighbor) else str(neighbor.label)
 
     def _describe(self, neighbor: Neighbor) -> str:
         lines = [f"Labelled {neighbor.label}, at distance {distance_text(neighbor.distance)}"]
@@ -122,8 +122,7 @@ class _Tile(QStyledItemDelegate):
         if neighbor.taught:
             _paint_badge(painter, tile, "yours", colors.on_accent, colors.accent)
         elif neighbor.generated:
-            text = "generated" if side >= 96 else "gen"
-            _paint_badge(painter, tile, text, colors.muted, colors.hover)
+            _paint_badge(painter, tile, "gen", colors.muted, colors.hover)
 
         self._paint_caption(painter, QRectF(tile.left(), tile.bottom(), side, _CAPTION), neighbor)
         painter.restore()

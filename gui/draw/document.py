@@ -156,6 +156,16 @@ class Document(QObject):
 
     def open_picture(self, source: Source, name: str) -> None:
         """The picture replaces the sketch only once it has been read, so failure loses nothing."""
+        self._stop_opening()
+        self.picture_asked.emit()
+        self._open(source, name)
+
+    def _open(self, source: Source, name: str) -> None:
+        if not self.library.settled:
+            self._opening = self.library.jobs.submit(
+                lambda _: None, lambda _: self._open(source, name)
+            )
+            return
         request = self._request()
 
         def load(job: Job) -> tuple[Sketch, Reading]:
@@ -172,14 +182,11 @@ class Document(QObject):
         def fail(error: Exception) -> None:
             self._stop_opening()
             if isinstance(error, StoreError):
-                self.library.store = None
-                self.open_picture(source, name)
                 self.library.do_without(error)
+                self._open(source, name)
             else:
                 self.failed.emit(explain(error))
 
-        self._stop_opening()
-        self.picture_asked.emit()
         self._opening = self._jobs.submit(load, show, fail, self._set_status)
         self.status_changed.emit()
 

@@ -115,10 +115,10 @@ class EvidenceCard(Card):
         self._grid.setFixedSize(96, 96)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(380, 320)
+        return QSize(340, 320)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        side = max(96, min(self.width() // 3, self.height() - 250))
+        side = max(96, min(self.width() * 2 // 5, self.height() - 165 - self.width() // 5))
         self._grid.setFixedSize(side, side)
 
     def refresh(self) -> None:
@@ -131,7 +131,7 @@ class EvidenceCard(Card):
         self._strip.show_neighbors(neighbors, digit.label if digit else None, k)
         self._title.setText(counted(k, "nearest sample"))
         keys = {
-            "≠ disagrees": digit and any(n.label != digit.label for n in neighbors),
+            "✗ outvoted": digit and any(n.label != digit.label for n in neighbors),
             "gen = generated": any(n.generated for n in neighbors),
         }
         self._legend.setText(" · ".join(key for key, shown in keys.items() if shown))

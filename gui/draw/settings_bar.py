@@ -17,7 +17,7 @@ from digitree.gui.inputs import (
 )
 from digitree.gui.widgets import Card, tool_button
 
-_SPACING = 14
+_SPACING = 12
 
 
 class SettingsBar(Card):

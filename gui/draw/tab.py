@@ -49,7 +49,7 @@ class DrawTab(QWidget):
             tool.setToolButtonStyle(
                 styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly
             )
-        self._side.setFixedWidth(max(392, min(round(self.width() * 0.35), 720)))
+        self._side.setFixedWidth(max(364, min(round(self.width() * 0.35), 680)))
 
     def _lay_out(self) -> None:
         commands = self._commands
