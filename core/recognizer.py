@@ -56,7 +56,7 @@ class Recognizer:
         if len(paths) > MAX_STROKES:
             raise ValueError(f"a drawing may have {MAX_STROKES:,} strokes, not {len(paths):,}")
         marks = [stroke_mark(index, path) for index, path in enumerate(paths) if len(path)]
-        return self._read(marks, lambda mark: tuple(paths[index] for index in mark.parts))
+        return self._read(marks, lambda mark: tuple(paths[index] for index in mark.parts), False)
 
     def read_image(self, source: "PictureSource") -> Reading:
         """Read a picture file, a Pillow image or an array."""
@@ -72,7 +72,7 @@ class Recognizer:
 
     def read_picture(self, picture: "Picture", erased: Sequence[Box] = ()) -> Reading:
         """Read a loaded picture, but not the `erased` boxes. Boxes are in its preview's pixels."""
-        return self._read(picture.marks(erased), picture.ink)
+        return self._read(picture.marks(erased), picture.ink, True)
 
     def teach(self, digit: Digit, label: int) -> TaughtSample:
         """Store this digit's ink as a sample of `label`. It is on disk when this returns."""
@@ -106,7 +106,7 @@ class Recognizer:
         if self.store is not None and self.store.revision != self._revision:
             self._load()
 
-    def _read(self, marks: list[Mark], ink_of: Callable[[Mark], Ink]) -> Reading:
+    def _read(self, marks: list[Mark], ink_of: Callable[[Mark], Ink], is_picture: bool) -> Reading:
         self._refresh()
         matcher, judge = self._matchers
         # While a number is being written, all its digits but one are the same as last time.
@@ -123,7 +123,7 @@ class Recognizer:
             return 2 * max(distance - 0.5, 0) + (1 - found.confidence) / 2
 
         digits, lines = [], []
-        for line in lay_out(marks, misfit):
+        for line in lay_out(marks, misfit, may_cut=is_picture):
             text = ""
             for item in line:
                 if isinstance(item, str):
@@ -131,8 +131,9 @@ class Recognizer:
                     continue
                 ink = ink_of(item)
                 fields = vars(match(matcher, ink)).copy()
-                fields["sure"] &= match(judge, ink).neighbors[0].distance <= DIGIT_DISTANCE
-                indices = item.parts if isinstance(ink, tuple) else ()
+                is_digit = match(judge, ink).neighbors[0].distance <= DIGIT_DISTANCE
+                fields["sure"] &= is_digit and not item.tangled
+                indices = () if is_picture else item.parts
                 digits.append(Digit(**fields, box=item.box, stroke_indices=indices, ink=ink))
                 text += str(digits[-1].label)
             lines.append(text)

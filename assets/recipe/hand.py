@@ -34,7 +34,7 @@ def write_other(rng: Generator) -> list[Stroke]:
     left, right = (write_digit(int(label), rng) for label in rng.integers(10, size=2))
     right = [stroke * rng.uniform(0.8, 1.2) for stroke in right]
     edge = max(stroke[:, 0].max() for stroke in left) - min(stroke[:, 0].min() for stroke in right)
-    shift = np.array([edge + rng.uniform(-4, 40), rng.normal(0, 8)])
+    shift = np.array([edge + rng.uniform(-12, 36), rng.normal(0, 8)])
     if rng.random() < 0.12:
         shift = np.array([rng.normal(0, 12), rng.uniform(110, 150)])
     return left + [stroke + shift for stroke in right]
@@ -107,7 +107,7 @@ def write(strokes: list[Stroke], rng: Generator, freedom: float = 1.0) -> list[S
         points += waves @ rng.normal(0, 3.6 * sloppiness * freedom, (2, 2))
     points[:, 0] *= np.exp(np.clip(points[:, 1] * rng.normal(0, 0.004 * sloppiness), -0.5, 0.5))
     points[:, 1] += rng.normal(0, 6 * sloppiness) * np.cos(np.clip(points[:, 1] / 32, -1.6, 1.6))
-    points[:, 0] *= np.exp(rng.normal(0.06, 0.27 * freedom))
+    points[:, 0] *= np.exp(rng.normal(0.06, 0.27 * freedom) - 0.5 * (rng.random() < 0.06))
     points[:, 0] -= points[:, 1] * rng.normal(0.08, 0.19 * freedom)
     turn = rng.normal(0, 0.1 * sloppiness * freedom)
     points = points @ np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
@@ -160,10 +160,13 @@ def _mouse(stroke: Stroke, rng: Generator) -> Stroke:
 def _mishaps(strokes: list[Stroke], rng: Generator) -> list[Stroke]:
     chance, first = rng.random(), strokes[0]
     at = int(rng.integers(len(first)))
-    if chance < 0.04 and 3 < at < len(first) - 5:  # the pen skips
-        return [first[:at], first[at + int(rng.integers(1, 4)) :], *strokes[1:]]
-    if chance < 0.06:  # a stray touch
+    if chance < 0.06:  # the pen skips
+        first = resample(first, 3)
+        at, skipped = int(rng.integers(len(first))) + 1, int(rng.integers(1, 6))
+        parts = [first[:at], first[at + skipped :]] if len(first) > 12 else [first]
+        return [part for part in parts if len(part)] + strokes[1:]
+    if chance < 0.08:  # a stray touch
         return [*strokes, first[at] + rng.normal(0, 14, 2) + rng.normal(0, 1, (2, 2))]
-    if chance < 0.09:  # part of it is gone over again
+    if chance < 0.11:  # part of it is gone over again
         return [*strokes, first[at : at + 25] + rng.normal(0, 3, 2)]
     return strokes

@@ -2,10 +2,12 @@
 
 import heapq
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 from typing import TypeAlias
 
+from digitree.core.ink.cutting import cut_apart
 from digitree.core.ink.lines import find_lines, writing_height
 from digitree.core.ink.marks import Mark, Misfit, fuse, gap, overlap_across, united
 from digitree.core.ink.punctuation import sign_of
@@ -17,7 +19,18 @@ _MOST_PIECES = 6  # of one digit
 _NEVER_JOINED = -2.5  # a bond this weak is cut without asking the recogniser
 
 
-def lay_out(marks: Sequence[Mark], misfit: Misfit) -> list[Line]:
+def lay_out(marks: Sequence[Mark], misfit: Misfit, may_cut: bool) -> list[Line]:
+    """The lines from top to bottom. With `may_cut`, one mark can hold several digits."""
+    lines = _arrange(marks, misfit)
+    if not may_cut:
+        return lines
+    return [
+        [part for item in line for part in (item if isinstance(item, str) else cut_apart(item, misfit))]
+        for line in lines
+    ]
+
+
+def _arrange(marks: Sequence[Mark], misfit: Misfit) -> list[Line]:
     if len(marks) < 2:
         return [[mark] for mark in marks]
     pieces = fuse(marks, misfit)
@@ -32,7 +45,7 @@ def _read_line(marks: list[Mark], misfit: Misfit) -> Line:
     if not height:
         return [united(marks)]
     tall = [mark for mark in marks if mark.box.height >= 0.5 * height]
-    signs = {mark: sign_of(mark, tall, height) for mark in marks}
+    signs = {mark: sign_of(mark, tall, height, misfit) for mark in marks}
     pieces = sorted((mark for mark in marks if signs[mark] is None), key=_place)
     items = _group(pieces, height, misfit) + [mark for mark in marks if signs[mark]]
     items.sort(key=_place)
@@ -90,7 +103,13 @@ def _group(pieces: list[Mark], height: float, misfit: Misfit) -> list[Mark]:
     while count:
         count, digit = digit_ending_at[count]
         digits.append(digit)
-    return digits
+    touching = [pair for pair in pairwise(digits) if _touch(*pair, 0.035 * height)]
+    tangled = {digit for pair in touching for digit in pair}
+    return [replace(digit, tangled=True) if digit in tangled else digit for digit in digits]
+
+
+def _touch(first: Mark, second: Mark, within: float) -> bool:
+    return overlap_across(first.box, second.box) > -within and gap(first, second) < within
 
 
 def _bond(pieces: list[Mark], cut: int, height: float) -> float:
@@ -116,16 +135,17 @@ def _one_broken_digit(pieces: list[Mark], lines: list[Line], misfit: Misfit) -> 
     """A lone digit in fragments gives no sense of scale, and so falls into lines and signs."""
     whole = united(pieces)
     height = whole.box.height
-    if writing_height(pieces) > 0.7 * height or whole.box.width > 1.3 * height or len(pieces) > 40:
+    if writing_height(pieces) > 0.85 * height or whole.box.width > 1.3 * height or len(pieces) > 40:
         return False
-    if len(lines) == 1 and len(lines[0]) == 1:
-        return False
-    reached, waiting = [pieces[0]], pieces[1:]
-    for piece in reached:
-        near = [other for other in waiting if gap(piece, other) < 0.16 * height]
-        reached += near
-        waiting = [other for other in waiting if other not in near]
     digits = [item for line in lines for item in line if isinstance(item, Mark)]
-    return not waiting and misfit(whole) < min(
-        1.0, sum(map(misfit, digits)) + 0.3 * len(pieces) - 0.6
-    )
+    if len(digits) == 1:
+        return False
+    # The widest gap that must be crossed to reach every piece.
+    widest, waiting = 0.0, {piece: gap(pieces[0], piece) for piece in pieces[1:]}
+    while waiting:
+        nearest = min(waiting, key=waiting.__getitem__)
+        widest = max(widest, waiting.pop(nearest) / height)
+        waiting = {piece: min(way, gap(nearest, piece)) for piece, way in waiting.items()}
+    uneven = 1 - min(digit.box.height for digit in digits) / max(d.box.height for d in digits)
+    apart = sum(map(misfit, digits)) + 0.3 * len(digits) + uneven - 0.2
+    return widest < 0.25 and misfit(whole) < min(1.5, apart - 4 * widest)

@@ -19,6 +19,7 @@ class Mark:
     parts: tuple[int, ...]  # which strokes or blots, in ascending order
     box: Box
     trace: Callable[[], Stroke]  # points all over its ink; few marks are ever asked for them
+    tangled: bool = False  # it runs into its neighbour, so the two may be one sign
 
     @cached_property
     def points(self) -> Stroke:

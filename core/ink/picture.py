@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 from PIL import Image, ImageStat
 
-from digitree.core.ink.blots import Blot, find_blots
+from digitree.core.ink.blots import Blot
+from digitree.core.ink.cutting import sliced
 from digitree.core.ink.decoding import (
     PICTURE_SUFFIXES,
     PictureSource,
@@ -17,6 +18,7 @@ from digitree.core.ink.decoding import (
     stored_values,
 )
 from digitree.core.ink.marks import Mark, united
+from digitree.core.ink.paper import find_blots
 from digitree.core.ink.types import Bitmap, Box, Stroke
 
 __all__ = [
@@ -42,11 +44,13 @@ class Picture:
     blot_scale: float = 1  # the preview's pixels for each of the blots'
 
     def marks(self, erased: Sequence[Box] = ()) -> list[Mark]:
-        marks = (
+        marks = [
             Mark((index,), self._box(blot), partial(self._points, blot))
             for index, blot in enumerate(self.blots)
-        )
-        return [mark for mark in marks if not any(_holds(box, mark.box) for box in erased)]
+        ]
+        for box in erased:
+            marks = [rest for mark in marks for rest in _outside(mark, box)]
+        return marks
 
     def ink(self, mark: Mark) -> Bitmap:
         blots = [self.blots[index] for index in mark.parts]
@@ -57,6 +61,9 @@ class Picture:
         for blot in blots:
             place = ink[blot.top - top :, blot.left - left :][: len(blot.ink), : blot.ink.shape[1]]
             np.maximum(place, blot.ink, out=place)
+        if mark.tangled:  # it may be a slice of a blot
+            start, stop = ((x - self.origin[0]) / self.blot_scale - left for x in mark.box[::2])
+            ink = ink[:, round(start) : round(stop) + 1]
         return np.asarray(Image.fromarray(ink).reduce(math.ceil(max(ink.shape) / _LARGEST_INK)))
 
     def _box(self, blot: Blot) -> Box:
@@ -112,7 +119,13 @@ def _grey(image: Image.Image) -> Bitmap:
     return np.asarray(grey)
 
 
-def _holds(outer: Box, inner: Box) -> bool:
-    return all(
-        a <= b for a, b in zip((*outer[:2], *inner[2:]), (*inner[:2], *outer[2:]), strict=True)
-    )
+def _outside(mark: Mark, erased: Box) -> list[Mark]:
+    """What is left of a mark: all of it, none of it, or the digits that touched the erased one."""
+    box = mark.box
+    level = erased.top <= box.top and box.bottom <= erased.bottom
+    if level and erased.left <= box.left and box.right <= erased.right:
+        return []
+    if not (level and box.left <= erased.left and erased.right <= box.right):
+        return [mark]
+    spans = ((box.left, erased.left), (erased.right, box.right))
+    return [rest for left, right in spans if left < right and (rest := sliced(mark, left, right))]

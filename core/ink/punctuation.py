@@ -1,11 +1,11 @@
-"""Telling decimal points, commas and minus signs from the digits of a line, by geometry alone."""
+"""Telling decimal points, commas and minus signs from the digits of a line."""
 
 from collections.abc import Sequence
 
-from digitree.core.ink.marks import Mark, gap, overlap_across
+from digitree.core.ink.marks import Mark, Misfit, gap, overlap_across, united
 
 
-def sign_of(mark: Mark, tall: Sequence[Mark], height: float) -> str | None:
+def sign_of(mark: Mark, tall: Sequence[Mark], height: float, misfit: Misfit) -> str | None:
     """The sign that a mark stands for: "" for a stray one, and None for a part of a digit.
 
     `tall` holds the line's full-height marks, and `height` is their usual height.
@@ -26,9 +26,9 @@ def sign_of(mark: Mark, tall: Sequence[Mark], height: float) -> str | None:
     upper, lower = ((y - top) / (bottom - top) for y in (box.top, box.bottom))
     level = (upper + lower) / 2
     flat = box.width > 2 * box.height
-    if flat and box.width > 1.8 * height and not 0.2 < level < 0.8:
+    if flat and box.width > 1.8 * height and level > 0.9 and len(others) > 1:
         return ""  # an underline
-    if min(gap(mark, other) for other in beside) < 0.05 * height:
+    if any(_completes(mark, other, height, misfit) for other in beside):
         return None
     covered = max(overlap_across(box, other.box) for other in beside)
     clear = all(not other.box.left <= _middle(mark) <= other.box.right for other in beside)
@@ -45,6 +45,17 @@ def sign_of(mark: Mark, tall: Sequence[Mark], height: float) -> str | None:
         # Some writers raise the point, and dropping it would change the number.
         return "." if between and clear and level > 0.35 else ""
     return None
+
+
+def _completes(mark: Mark, digit: Mark, height: float, misfit: Misfit) -> bool:
+    """Whether the mark touches a digit, carries on its last stroke, or is what the digit lacks."""
+    apart = gap(mark, digit) / height
+    if not 0.05 < apart < 0.3:
+        return apart <= 0.05
+    lowest_x, lowest_y = digit.points[digit.points[:, 1].argmax()]
+    if mark.box.top > lowest_y and abs(_middle(mark) - lowest_x) < 0.09 * height:
+        return True
+    return mark.size > 0.2 * height and misfit(united([mark, digit])) < misfit(digit) - 0.25
 
 
 def _middle(mark: Mark) -> float:

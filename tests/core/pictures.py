@@ -1,0 +1,80 @@
+"""Makes drawings and pictures of known numbers."""
+
+import numpy as np
+from PIL import Image, ImageDraw
+from scipy import ndimage
+
+from digitree.core.ink.examples import example_strokes
+
+_SIGNS = {
+    ".": ([[(14, 90), (15, 91)]], 34),
+    ",": ([[(16, 86), (15, 98), (8, 108)]], 34),
+    "-": ([[(4, 51), (44, 50)]], 54),
+    " ": ([], 90),
+}
+
+
+def write(text, step=74):
+    """Strokes of the text, with digits about 84 tall."""
+    strokes = []
+    for row, line in enumerate(text.split("\n")):
+        x = 0
+        for character in line:
+            if character in _SIGNS:
+                paths, advance = _SIGNS[character]
+            else:
+                paths = [path - (14, 0) for path in example_strokes(int(character))]
+                advance = step
+            strokes += [np.array(path, float) + np.array([x, row * 125]) for path in paths]
+            x += advance
+    return strokes
+
+
+def turned(strokes, degrees):
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return [stroke @ np.array([[cos, sin], [-sin, cos]]) for stroke in strokes]
+
+
+def ink_of(strokes, scale=2.0, pen=8, margin=40):
+    """The strokes as an L image, ink high."""
+    points = np.concatenate(strokes)
+    low, size = points.min(axis=0), np.ptp(points, axis=0) * scale + 2 * margin + pen
+    fine = 3 if pen > 1 else 1
+    image = Image.new("L", tuple(int(side + 1) * fine for side in size))
+    draw = ImageDraw.Draw(image)
+    for stroke in strokes:
+        path = ((stroke - low) * scale + margin + pen / 2) * fine
+        draw.line([tuple(point) for point in path], 255, pen * fine)
+        for point in path if pen > 1 else []:
+            draw.circle(tuple(point), pen * fine / 2, 255)
+    return image.reduce(fine)
+
+
+def photograph(ink, *flaws, darkness=0.75, seed=0):
+    """The ink on paper, as a phone sees it."""
+    rng = np.random.default_rng(seed)
+    ink = np.asarray(ink) / 255
+    height, width = ink.shape
+    y, x = np.ogrid[:height, :width]
+    paper = np.ones(ink.shape)
+    tilt = 0.12 if "tilted" in flaws else 0.01
+    rule = 0.6 if "dark rules" in flaws else 0.25
+    if "ruled" in flaws or "squared" in flaws:
+        paper[((y - tilt * x) / (1 + 0.04 * x / width)) % (height / 7.3) < 2] = 1 - rule
+    if "squared" in flaws:
+        paper[(x + tilt * y) % (height / 7.3) < 2] = 1 - rule
+    seen = np.minimum(paper, 1 - darkness * ink)
+    if "object" in flaws:
+        seen[np.hypot(x - width, y - 0.2 * height) < 0.14 * min(height, width)] = 0.1
+        seen[(x < 0.03 * width - 0.02 * y) | (y > 0.93 * height + 0.05 * x)] = 0.15
+    if "table" in flaws:
+        outside = (np.abs(x - width / 2 + 0.04 * y) > 0.43 * width) | (
+            np.abs(y - height / 2 - 0.03 * x) > 0.4 * height
+        )
+        seen[outside] = 0.22 + 0.04 * np.sin((x + 0 * y) / 3)[outside]
+    light = 0.85 - 0.3 * x / width - 0.12 * y / height
+    if "shadow" in flaws:
+        light = light * (1 - 0.5 * ndimage.gaussian_filter((x + 0.7 * y > 0.6 * width) * 1.0, 4))
+    grain = ndimage.gaussian_filter(rng.normal(0, 0.035, ink.shape), 0.9)
+    seen = ndimage.gaussian_filter(seen, 0.7) * light * (1 + grain) + rng.normal(0, 0.006, ink.shape)
+    return Image.fromarray(np.clip(seen[:, :, None] * (255, 247, 230), 0, 255).astype(np.uint8))
