@@ -3,7 +3,6 @@
 import time
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from digitree.core.ink.descriptor import Coordinates, describe, fingerprint
 from digitree.core.ink.grid import ink_to_grid
 from digitree.core.ink.types import Bitmap, Ink
 from digitree.core.reading import Neighbor
-from digitree.core.search import SEARCHER_CLASSES
+from digitree.core.search import SEARCHER_CLASSES, Searcher
 from digitree.core.settings import Settings
 from digitree.core.vote import distance_weights, vote
 
@@ -142,5 +141,5 @@ def _neighbor(distance: float, references: References, index: int, weight: float
 
 
 @lru_cache(maxsize=4)
-def _builtin_searcher(grid: int, features: str, search: str) -> Any:
+def _builtin_searcher(grid: int, features: str, search: str) -> Searcher:
     return SEARCHER_CLASSES[search](builtin_references(grid).points(features))

@@ -11,6 +11,7 @@ from digitree.assets.recipe.styles import DIGITS, OTHER_SIGNS
 from digitree.core.ink.paths import resample
 from digitree.core.ink.types import Stroke
 
+_MIDDLE = np.array([30, 50])
 _T = np.linspace(0, 1, 7)[:-1, None]
 _HERMITE = np.hstack(
     [2 * _T**3 - 3 * _T**2 + 1, _T**3 - 2 * _T**2 + _T, 3 * _T**2 - 2 * _T**3, _T**3 - _T**2]
@@ -100,7 +101,7 @@ def write(strokes: list[Stroke], rng: Generator, freedom: float = 1.0) -> list[S
     if len(strokes) > 1 and rng.random() < 0.04:  # the pen drags from one stroke to the next
         strokes = [np.concatenate(strokes)]
     strokes = [_finish(resample(stroke, 3), rng, sloppiness) for stroke in strokes]
-    points = np.concatenate(strokes) - (30, 50)
+    points = np.concatenate(strokes) - _MIDDLE
 
     for _ in range(2):
         waves = np.sin(points @ rng.normal(0, 0.03, (2, 2)) + rng.uniform(0, 7, 2))
@@ -113,7 +114,7 @@ def write(strokes: list[Stroke], rng: Generator, freedom: float = 1.0) -> list[S
     points = points @ np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
 
     ends = np.cumsum([0, *map(len, strokes)])
-    strokes = [points[start:end] + (30, 50) for start, end in pairwise(ends)]
+    strokes = [points[start:end] + _MIDDLE for start, end in pairwise(ends)]
     strokes = [(_mouse if mouse else _pen)(stroke, rng) for stroke in strokes]
     return _mishaps(strokes, rng)
 
@@ -137,7 +138,8 @@ def _finish(stroke: Stroke, rng: Generator, sloppiness: float) -> Stroke:
 def _smooth(values: Stroke, reach: int) -> Stroke:
     padded = np.concatenate([values[:1].repeat(reach + 1, 0), values, values[-1:].repeat(reach, 0)])
     sums = np.cumsum(padded, axis=0)
-    return (sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)
+    means: Stroke = (sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)
+    return means
 
 
 def _pen(stroke: Stroke, rng: Generator) -> Stroke:

@@ -114,5 +114,5 @@ def _coarsen(picture: Bitmap, rng: Generator) -> Bitmap:
     size = (max(1, round(image.width * scale)), max(1, round(image.height * scale)))
     small = np.asarray(image.resize(size, Image.Resampling.BILINEAR))
     if scale * max(image.size) > 18 and rng.random() < 0.5:
-        return (small > 0.4 * small.max()).astype(np.uint8) * 255
+        return np.where(small > 0.4 * small.max(), 255, 0).astype(np.uint8)
     return small

@@ -1,4 +1,4 @@
-"""The dark blots on lighter paper, and which of them are writing."""
+"""The blots on a paper, and which of them are writing."""
 
 import math
 from dataclasses import dataclass
@@ -49,15 +49,17 @@ class Blot:
         return 2.4 * self.area / self.outline
 
 
-def dark_blots(grey: Bitmap, window: float) -> list[Blot]:
-    """Writing that is darker than the paper and narrower than `window` pixels."""
+def blots_in(grey: Bitmap, dark_ink: bool, window: float) -> list[Blot]:
+    """Writing that is darker, or lighter, than the paper, and narrower than `window` pixels."""
+    grey = grey if dark_ink else ~grey
     if math.isinf(window):
         paper = np.full_like(grey, max(np.percentile(grey, 98), grey[0, 0], grey[-1, -1]))
     else:
         paper = ndimage.grey_closing(grey, int(window) | 1, mode="nearest")
     bright = max(int(paper.max()), 32)
-    # Contrast is relative, so that ink in a shadow counts the same; but not in near darkness.
-    ink = (paper - np.minimum(grey, paper)) / np.maximum(paper, bright // 3).astype(np.float32)
+    # Dark ink's contrast is relative, so that it counts the same in a shadow short of darkness.
+    dimmest = bright // 3 if dark_ink else 255
+    ink = np.divide(paper - np.minimum(grey, paper), np.maximum(paper, dimmest), dtype=np.float32)
     sample = np.sort(ink[:: len(ink) // 200 + 1, :: ink.shape[1] // 200 + 1], None)
     low, lower = (float(sample[int(share * len(sample))]) for share in (0.4, 0.08))
     level, grain = (low, (low - lower) / 1.15) if low < 0.45 else (0, 0)
@@ -143,7 +145,9 @@ def _without_objects(blots: list[Blot], shape: tuple[int, ...], clean: bool) -> 
         blot
         for blot in blots
         if blot.size > 2.5 * blot.pen_width
-        and (not blot.border or blot.width < 2.5 * blot.height)
+        and (
+            not blot.border or (blot.width < 2.5 * blot.height and (clean or blot.contrast > 0.15))
+        )
         and (blot.border < 0.38 * blot.outline or (clean and 4 * blot.width < blot.height))
     ]
     inner = [blot for blot in written if not blot.border and blot.size > 0.02 * max(shape)]
@@ -155,9 +159,8 @@ def _without_objects(blots: list[Blot], shape: tuple[int, ...], clean: bool) -> 
             return False
         if cropped or (not inner and blot in written):
             return True
-        return (clean or blot in written) and any(
-            _side_by_side(blot, other, model.size) for other in inner or written
-        )
+        alike = clean or (blot in written and blot.pen_width > 0.5 * model.pen_width)
+        return alike and any(_side_by_side(blot, other, model.size) for other in inner or written)
 
     return [blot for blot in blots if not blot.border or belongs(blot)]
 

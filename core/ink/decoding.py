@@ -22,7 +22,7 @@ PICTURE_SUFFIXES = (
 # Pillow knows more, but some of those hand the file to other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "HEIF")
 _TOO_LARGE = f"the picture has more than {MAX_PIXELS // 10**6} megapixels"
-_ENOUGH = 3_000  # pixels a side; a JPEG with twice as many is decoded at a smaller scale
+_ENOUGH = 2_000  # pixels on the longer side; a JPEG with twice as many is decoded at half scale
 
 
 def decode(source: PictureSource, name: str | None = None) -> tuple[Image.Image, float]:
@@ -33,7 +33,8 @@ def decode(source: PictureSource, name: str | None = None) -> tuple[Image.Image,
         with _opened(source) as image:
             width = image.width
             if image is not source:
-                image.draft(None, (_ENOUGH, _ENOUGH))
+                across, down = (side * _ENOUGH // max(image.size) or 1 for side in image.size)
+                image.draft(None, (across, down))
             scale = width / image.width
             return _opaque(_eight_bit(_upright(image, image is not source))), scale
 
@@ -114,8 +115,9 @@ def _check_size(pixels: int) -> None:
 
 
 def _upright(image: Image.Image, ours: bool) -> Image.Image:
-    image.load()
-    return ImageOps.exif_transpose(image, in_place=ours) or image
+    image = image if ours else image.copy()
+    ImageOps.exif_transpose(image, in_place=True)
+    return image
 
 
 def _is_deep(image: Image.Image) -> bool:

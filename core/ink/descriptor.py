@@ -14,8 +14,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from digitree.core.ink.blas import one_blas_thread
 from digitree.core.ink.network import Floats, Network
 from digitree.core.ink.types import Bitmap
+from digitree.core.search.threads import for_each_part
 
 Coordinates = Floats | Bitmap
 
@@ -31,9 +33,14 @@ class Projection:
 
     def __call__(self, grids: Bitmap) -> Floats:
         points = np.empty((len(grids), len(self._origin)), np.float32)
-        for start in range(0, len(grids), _CHUNK):
-            chunk = slice(start, start + _CHUNK)
+        if not len(grids):
+            return points
+
+        def project(chunk: slice) -> None:
             points[chunk] = self._network.features(grids[chunk]) @ self._axes - self._origin
+
+        with one_blas_thread:
+            for_each_part(len(grids), _CHUNK, project)
         points[:, -1] = np.minimum(np.maximum(points[:, -1], 0), _MOST_STRANGENESS)
         return points
 

@@ -128,7 +128,8 @@ def _full_strength(ink: Floats) -> Floats:
     """Make faint ink as dark as any other."""
     flat = ink.ravel()
     usual = float(flat @ flat) / (float(flat.sum()) or 1)
-    return np.minimum(ink * np.float32(1 / (1.1 * usual or 1)), np.float32(1))
+    strong: Floats = np.minimum(ink / (1.1 * usual or 1), 1)
+    return strong
 
 
 def _thicken(ink: Floats) -> Floats:

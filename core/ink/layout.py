@@ -25,7 +25,11 @@ def lay_out(marks: Sequence[Mark], misfit: Misfit, may_cut: bool) -> list[Line]:
     if not may_cut:
         return lines
     return [
-        [part for item in line for part in (item if isinstance(item, str) else cut_apart(item, misfit))]
+        [
+            part
+            for item in line
+            for part in (item if isinstance(item, str) else cut_apart(item, misfit))
+        ]
         for line in lines
     ]
 

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from digitree.core.ink.paths import bounding_box, resample
 from digitree.core.ink.types import Box, Stroke
 
+Lengths: TypeAlias = NDArray[np.float64]
+
 _MOST_POINTS = 160
 
 
@@ -70,13 +72,16 @@ class Boxes:
         self.width, self.height = self.right - self.left, self.bottom - self.top
         self.size = np.maximum(self.width, self.height)
 
-    def across(self, box: Box) -> NDArray[np.float64]:
-        shared: NDArray[np.float64] = np.minimum(self.right, box.right)
-        return shared - np.maximum(self.left, box.left)
+    def across(self, box: Box) -> Lengths:
+        return _shared(self.left, self.right, box.left, box.right)
 
-    def down(self, box: Box) -> NDArray[np.float64]:
-        shared: NDArray[np.float64] = np.minimum(self.bottom, box.bottom)
-        return shared - np.maximum(self.top, box.top)
+    def down(self, box: Box) -> Lengths:
+        return _shared(self.top, self.bottom, box.top, box.bottom)
+
+
+def _shared(starts: Lengths, ends: Lengths, start: float, end: float) -> Lengths:
+    shared: Lengths = np.minimum(ends, end) - np.maximum(starts, start)
+    return shared
 
 
 class Partition:

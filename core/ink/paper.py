@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from digitree.core.ink.blots import MAX_MARKS, Blot, Floats, dark_blots
+from digitree.core.ink.blots import MAX_MARKS, Blot, Floats, blots_in
 from digitree.core.ink.grid import has_light_paper
 from digitree.core.ink.types import Bitmap
 
@@ -16,28 +16,31 @@ from digitree.core.ink.types import Bitmap
 _WINDOWS = (1 / 16, 1 / 4, math.inf)
 _TRIAL_SIDE = 560
 
+_Choice = tuple[float, bool, list[Blot]]  # the window, whether the ink is dark, and what they find
+
 
 def find_blots(grey: Bitmap) -> list[Blot]:
     """The writing, under the polarity and the window that best account for the picture's edges."""
     factor = math.ceil(max(grey.shape) / _TRIAL_SIDE)
     window, dark_ink, blots = _choose(np.asarray(Image.fromarray(grey).reduce(factor)))
     if factor > 1:
-        blots = _try(grey if dark_ink else ~grey, window)
+        blots = _try(grey, dark_ink, window)
     if len(blots) > MAX_MARKS:
         raise ValueError(f"the picture has more than {MAX_MARKS:,} separate marks")
     return blots
 
 
-def _choose(grey: Bitmap) -> tuple[float, bool, list[Blot]]:
+def _choose(grey: Bitmap) -> _Choice:
     likely = has_light_paper(grey)
     if _is_flat(grey):
-        blots = _try(grey if likely else ~grey, math.inf)
+        blots = _try(grey, likely, math.inf)
         if blots and _largest(blots).pen_width < 0.2 * _largest(blots).size:
             return math.inf, likely, blots
-    edges, trials = _edge_strength(grey), []
+    edges = _edge_strength(grey)
+    trials: list[tuple[float, _Choice]] = []
     for window, dark_ink in product(_WINDOWS, (likely, not likely)):
         plane = grey if dark_ink else ~grey
-        blots = _try(plane, window)
+        blots = _try(grey, dark_ink, window)
         share = _share_of_edges(blots, edges)
         # A table's edge can outweigh all the writing, but it never looks like a pen's stroke.
         penned = any(_is_pen_stroke(blot, plane) for blot in blots)
@@ -51,10 +54,10 @@ def _choose(grey: Bitmap) -> tuple[float, bool, list[Blot]]:
     return next(choice for score, choice in trials if score >= 0.85 * best)
 
 
-def _try(grey: Bitmap, share: float) -> list[Blot]:
+def _try(grey: Bitmap, dark_ink: bool, share: float) -> list[Blot]:
     """The blots under one window, or none when they show that it is the wrong one."""
     window = max(7, share * max(grey.shape))
-    blots = dark_blots(grey, window)
+    blots = blots_in(grey, dark_ink, window)
     if not blots or _largest(blots).pen_width > window / 2:
         return []
     return [] if share > _WINDOWS[0] and _is_sheet(_largest(blots)) else blots

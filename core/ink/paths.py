@@ -37,7 +37,8 @@ def resample(stroke: Stroke, spacing: float) -> Stroke:
     np.cumsum(np.abs(path[1:] - path[:-1]), out=travelled[1:])
     steps = min(int(travelled[-1] / spacing + 0.999), _MOST_SAMPLES)
     stops = np.arange(steps + 1) * (travelled[-1] / max(steps, 1))
-    return np.interp(stops, travelled, path).view(np.float64).reshape(-1, 2)
+    points: Stroke = np.interp(stops, travelled, path).view(np.float64).reshape(-1, 2)
+    return points
 
 
 def resample_all(strokes: Sequence[Stroke], spacing: float) -> Stroke:

@@ -75,7 +75,7 @@ class Picture:
         """Points along its outline, which is where it comes nearest to anything else."""
         solid = blot.ink > 60
         outline = (solid[1:, 1:] != solid[:-1, 1:]) | (solid[1:, 1:] != solid[1:, :-1])
-        return self._in_preview(np.argwhere(outline)[:, ::-1] + 1, blot)
+        return self._in_preview(np.argwhere(outline)[:, ::-1].astype(float) + 1, blot)
 
     def _in_preview(self, points: Stroke, blot: Blot) -> Stroke:
         shifted: Stroke = (points + np.array([blot.left, blot.top])) * float(self.blot_scale)

@@ -76,5 +76,7 @@ def photograph(ink, *flaws, darkness=0.75, seed=0):
     if "shadow" in flaws:
         light = light * (1 - 0.5 * ndimage.gaussian_filter((x + 0.7 * y > 0.6 * width) * 1.0, 4))
     grain = ndimage.gaussian_filter(rng.normal(0, 0.035, ink.shape), 0.9)
-    seen = ndimage.gaussian_filter(seen, 0.7) * light * (1 + grain) + rng.normal(0, 0.006, ink.shape)
+    seen = ndimage.gaussian_filter(seen, 0.7) * light * (1 + grain) + rng.normal(
+        0, 0.006, ink.shape
+    )
     return Image.fromarray(np.clip(seen[:, :, None] * (255, 247, 230), 0, 255).astype(np.uint8))

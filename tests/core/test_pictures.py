@@ -1,0 +1,224 @@
+import io
+import re
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from pictures import ink_of, photograph, turned, write
+from PIL import Image, ImageDraw, ImageOps
+
+from digitree.core import Recognizer
+from digitree.core.ink import decoding
+from digitree.core.ink.picture import load_picture, picture_ink
+
+INK = ink_of(write("4.72"), 1, 5, 20)
+PAGE = ImageOps.invert(INK)
+
+
+@pytest.fixture(scope="module")
+def recognizer():
+    return Recognizer()
+
+
+def on_transparency(colour, mode="RGBA"):
+    image = Image.new("RGB", INK.size, colour)
+    image.putalpha(INK)
+    return image.convert(mode)
+
+
+def card_on_transparency():
+    image = Image.new("RGBA", (600, 400))
+    image.paste(PAGE, (100, 100))
+    return image
+
+
+def sixteen_bit(low, high):
+    return Image.fromarray((np.asarray(PAGE) / 255 * (high - low) + low).astype(np.uint16))
+
+
+SAVED = {
+    **{f"a.{kind}": PAGE.convert("RGB") for kind in ("png", "jpg", "webp", "bmp", "gif", "tiff")},
+    "Ωμέγα 数字.PNG": PAGE,
+    "chalk.png": INK,
+    "black.png": on_transparency("black"),
+    "white.png": on_transparency("white"),
+    "grey.png": on_transparency("grey", "LA"),
+    "black.gif": on_transparency("black"),
+    "white.webp": on_transparency("white"),
+    "card.png": card_on_transparency(),
+    "palette.png": PAGE.convert("RGB").quantize(4),
+    "one-bit.png": PAGE.point(lambda value: 255 * (value > 127)).convert("1"),
+    "dithered.png": PAGE.convert("1"),
+    "deep.png": sixteen_bit(3000, 60000),
+    "twelve-bit.tiff": sixteen_bit(300, 4000),
+    "float.tiff": Image.fromarray(np.asarray(PAGE, np.float32) / 255),
+    "cmyk.jpg": PAGE.convert("CMYK"),
+    "faint.png": ImageOps.colorize(PAGE, (222, 222, 222), (246, 246, 246)),
+    "yellow.png": ImageOps.colorize(PAGE, "yellow", "white"),
+    "red-on-green.png": ImageOps.colorize(PAGE, "red", "green"),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_reads_the_same_however_it_was_saved(recognizer, tmp_path, name):
+    SAVED[name].save(tmp_path / name)
+    assert recognizer.read_image(tmp_path / name).text == "4.72"
+    assert recognizer.read_image(SAVED[name]).text == "4.72"
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tiff", "webp"])
+@pytest.mark.parametrize(("orientation", "degrees"), [(3, 180), (6, 90), (8, 270)])
+def test_follows_the_exif_rotation(recognizer, tmp_path, suffix, orientation, degrees):
+    exif, path = Image.Exif(), tmp_path / f"turned.{suffix}"
+    exif[0x0112] = orientation
+    PAGE.rotate(degrees, expand=True).save(path, exif=exif)
+    reading = recognizer.read_image(path)
+    assert reading.text == "4.72"
+    assert reading.digits[-1].box.right == pytest.approx(INK.getbbox()[2], abs=3)
+    with Image.open(path) as opened:
+        assert recognizer.read_image(opened).text == "4.72"
+
+
+def test_reads_arrays_of_any_range(recognizer):
+    ink = np.asarray(INK)
+    arrays = [ink, ink > 127, ink / 255, ink // 16, ink.astype(int), np.dstack([255 - ink] * 3)]
+    assert [recognizer.read_image(array).text for array in arrays] == ["4.72"] * len(arrays)
+
+
+@pytest.mark.parametrize(("scale", "pen"), [(6, 1), (2, 8), (2, 30), (0.3, 2)])
+@pytest.mark.parametrize("cropped", [False, True])
+def test_any_pen_with_or_without_a_margin(recognizer, scale, pen, cropped):
+    for label in range(10):
+        ink = ink_of(write(str(label)), scale, pen)
+        ink = ink.crop(ink.getbbox()) if cropped else ink
+        for picture in (ink, ImageOps.invert(ink)):
+            assert recognizer.read_image(picture).text == str(label)
+
+
+def test_a_cropped_straight_one_and_a_cropped_sign(recognizer):
+    for strokes, text in [([np.array([(0, 0), (0, 90.0)])], "1"), (write("-3.5"), "-3.5")]:
+        ink = ink_of(strokes, 2, 12)
+        assert recognizer.read_image(ImageOps.invert(ink.crop(ink.getbbox()))).text == text
+
+
+@pytest.mark.parametrize(("suffix", "margin"), [("png", 0), ("png", 20), ("jpg", 20)])
+def test_a_tiny_digit_in_the_corner_of_a_large_picture(recognizer, tmp_path, suffix, margin):
+    page = Image.new("L", (6000, 4000), 255)
+    page.paste(ImageOps.invert(ink_of(write("8"), 0.3, 2, margin)))
+    page.save(tmp_path / f"corner.{suffix}")
+    (digit,) = recognizer.read_image(tmp_path / f"corner.{suffix}").digits
+    assert digit.label == 8
+    assert digit.box.bottom == pytest.approx(margin + 27, abs=4)
+
+
+@pytest.mark.parametrize(
+    "flaws",
+    [
+        (),
+        ("shadow",),
+        ("object",),
+        ("table",),
+        ("ruled",),
+        ("ruled", "table"),
+        ("squared", "dark rules"),
+        ("squared", "tilted", "shadow"),
+    ],
+)
+def test_phone_photos(recognizer, flaws):
+    def read(ink, darkness):
+        return recognizer.read_image(photograph(ink, *flaws, darkness=darkness)).text
+
+    lines = ink_of(turned(write("1740.5\n29368"), 6), 1.2, 4, 170)
+    assert read(lines, 0.7) == "1740.5\n29368"
+    assert read(ink_of(write("7"), 2, 3, 170), 0.3) == "7"
+    assert read(ink_of(write("4"), 2, 16, 170), 0.85) == "4"
+    assert read(lines, 0) == ""
+
+
+@pytest.mark.parametrize("size", [(1, 1), (1, 300), (300, 2), (200, 200)])
+@pytest.mark.parametrize("colour", [(255, 255, 255, 255), (0, 0, 0, 255), (0, 0, 0, 0)])
+def test_a_blank_picture_reads_as_nothing(recognizer, size, colour):
+    blank = Image.new("RGBA", size, colour)
+    assert recognizer.read_image(blank).text == ""
+    assert not picture_ink(blank).any()
+
+
+def test_noise_of_any_small_size_gets_a_reading(recognizer):
+    rng = np.random.default_rng(0)
+    for _ in range(60):
+        noise = rng.random(rng.integers(1, 50, 2)) ** rng.choice([1, 20])
+        reading = recognizer.read_image(noise)
+        assert sum(map(str.isdigit, reading.text)) == len(reading.digits)
+
+
+@pytest.mark.parametrize("text", ["20", "96", "208"])
+def test_touching_digits_are_cut_apart_but_not_sure(recognizer, text):
+    picture = load_picture(ink_of(write(text, step=50), 2, 10))
+    reading = recognizer.read_picture(picture)
+    assert (len(picture.blots), reading.text) == (1, text)
+    assert not any(digit.sure for digit in reading.digits)
+    assert recognizer.read_picture(picture, [reading.digits[0].box]).text == text[1:]
+
+
+def test_an_erased_digit_is_left_out(recognizer):
+    picture = load_picture(ink_of(write("123")))
+    first = recognizer.read_picture(picture).digits[0]
+    assert recognizer.read_picture(picture, [first.box]).text == "23"
+
+
+def encoded(image, kind):
+    file = io.BytesIO()
+    image.save(file, kind)
+    return file.getvalue()
+
+
+def png_claiming(width, height):
+    png = bytearray(encoded(PAGE, "PNG"))
+    png[16:24] = struct.pack(">II", width, height)
+    png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
+    return bytes(png)
+
+
+BAD = {
+    "empty": (b"", "empty"),
+    "text": (b"not a picture at all", "not a picture"),
+    "large": (png_claiming(12_000, 11_000), "120 megapixels"),
+    "huge": (png_claiming(90_000, 90_000), "120 megapixels"),
+    **{
+        kind: (encoded(PAGE, kind)[: len(encoded(PAGE, kind)) // 2], "cut off")
+        for kind in ("PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF")
+    },
+}
+
+
+@pytest.mark.parametrize("name", BAD)
+def test_a_bad_file_is_named_with_its_cause(recognizer, tmp_path, name):
+    content, cause = BAD[name]
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(ValueError, match=f"^{re.escape(str(tmp_path / name))}: .*{cause}"):
+        recognizer.read_image(tmp_path / name)
+
+
+def test_other_bad_sources(recognizer, tmp_path):
+    with pytest.raises(FileNotFoundError):
+        recognizer.read_image(tmp_path / "missing.png")
+    for source in (tmp_path, np.zeros(5), np.zeros((0, 4)), np.full((4, 4), np.nan)):
+        with pytest.raises(ValueError, match="picture"):
+            recognizer.read_image(source)
+
+
+def test_too_many_marks_are_refused(recognizer):
+    page = Image.new("L", (1500, 1500), 255)
+    for x, y in np.ndindex(50, 50):
+        ImageDraw.Draw(page).circle((30 * x + 15, 30 * y + 15), 8, outline=0, width=2)
+    with pytest.raises(ValueError, match="2,000 separate marks"):
+        recognizer.read_image(page)
+
+
+def test_heic_is_read_with_the_extra_and_explained_without(recognizer, tmp_path, monkeypatch):
+    pytest.importorskip("pillow_heif").from_pillow(PAGE.convert("RGB")).save(tmp_path / "a.heic")
+    assert recognizer.read_image(tmp_path / "a.heic").text == "4.72"
+    monkeypatch.setattr(decoding, "_heic_is_supported", lambda: False)
+    with pytest.raises(ValueError, match=r'a\.heic: HEIC needs the "heic" extra'):
+        recognizer.read_image(tmp_path / "a.heic")
