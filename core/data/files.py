@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from io import BytesIO
 from pathlib import Path
+from stat import S_ISREG
+from typing import IO
 
 MAX_BYTES = 1_000_000_000
 MAX_FILES = 1_000_000
@@ -29,12 +31,14 @@ class DataError(ValueError):
 class File:
     name: str  # in full, for messages
     parts: tuple[str, ...]  # its path inside the folder or zip
-    fetch: Callable[[], bytes] = field(repr=False)
+    open: Callable[[], tuple[IO[bytes], int]] = field(repr=False)  # gives a stream and its size
 
     def read(self) -> bytes:
         """The content, unpacked if it is gzipped."""
         with named_errors(self.name):
-            content = self.fetch()
+            stream, size = self.open()
+            with stream:
+                content = stream.read(size + 1)  # a zip's member may unpack to more than it says
             return _gunzip(content, self.name) if content.startswith(b"\x1f\x8b") else content
 
 
@@ -57,7 +61,7 @@ def check_line_count(name: str, content: bytes) -> None:
 
 
 def disk_file(path: str, parts: tuple[str, ...] = ()) -> File:
-    return File(path, parts or (Path(path).name,), partial(_read_from_disk, path))
+    return File(path, parts or (Path(path).name,), partial(_open_on_disk, path))
 
 
 def folder_files(root: Path) -> list[File]:
@@ -82,10 +86,10 @@ def folder_files(root: Path) -> list[File]:
 
 def zip_files(name: str, content: bytes) -> list[File]:
     """The members of a zip, which are unpacked in memory when they are read."""
+    _check_count(name, content.count(b"PK\1\2"))  # far quicker than parsing the directory
     with named_errors(name):
         archive = zipfile.ZipFile(BytesIO(content))
     members = archive.infolist()
-    _check_count(name, len(members))
     if sum(member.file_size for member in members) > MAX_BYTES:
         raise DataError(f"{name}: unpacks to {_TOO_LARGE}")
     files = []
@@ -99,22 +103,21 @@ def zip_files(name: str, content: bytes) -> list[File]:
         # zipfile cannot stop the other methods at the size that the member declares.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise DataError(f"{name}: uses an unusual compression; unpack it and give the folder")
-        files.append(File(f"{name}/{path}", parts, partial(_read_member, archive, member)))
+        files.append(File(f"{name}/{path}", parts, partial(_open_member, archive, member)))
     return sorted(files, key=_order)
 
 
-def _read_from_disk(name: str) -> bytes:
-    path = Path(name)
-    if path.stat().st_size > MAX_BYTES:
-        raise DataError(f"{name}: takes {_TOO_LARGE}")
-    if not path.is_file():
-        raise DataError(f"{name}: is no ordinary file")
-    return path.read_bytes()
+def _open_on_disk(path: str) -> tuple[IO[bytes], int]:
+    status = os.stat(path)  # noqa: PTH116 (pathlib would double the cost of a small file)
+    if status.st_size > MAX_BYTES:
+        raise DataError(f"{path}: takes {_TOO_LARGE}")
+    if not S_ISREG(status.st_mode):
+        raise DataError(f"{path}: is no ordinary file")
+    return open(path, "rb"), status.st_size  # noqa: PTH123
 
 
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    with archive.open(member) as file:
-        return file.read(member.file_size + 1)
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[IO[bytes], int]:
+    return archive.open(member), member.file_size
 
 
 def _gunzip(packed: bytes, name: str) -> bytes:

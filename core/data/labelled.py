@@ -90,7 +90,7 @@ class LabelledSet:
             if isinstance(sample, File):
                 grids[index] = _decoded(partial(_picture_grid, size=size), sample)
             elif sample.ndim == 2:
-                grids[index] = images_to_grids([sample], size)[0]
+                grids[index] = images_to_grids([_in_unit_range(sample)], size)[0]
             else:
                 raise DataError(
                     f"{self.name}: rows of {size_text(sample)} are no square pictures; "
@@ -153,6 +153,11 @@ def size_text(sample: Values) -> str:
     if sample.ndim == 1:
         return f"{len(sample):,} values"
     return f"{sample.shape[1]}×{sample.shape[0]}"
+
+
+def _in_unit_range(sample: Values) -> Values:
+    """The normaliser works in float32, which very large or very small floats would overflow."""
+    return sample / (np.abs(sample).max() or 1) if sample.dtype.kind == "f" else sample
 
 
 def _picture_grid(content: BytesIO, name: str, size: int) -> Bitmap:

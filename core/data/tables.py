@@ -71,7 +71,9 @@ def read_table(
     label = _label_index(layout, table, columns, numbers, label_column)
     pixels = _in_pixel_order(layout.header, [column for column in columns if column != label])
     names = [f"line {number}" for number in numbers]
-    found = from_arrays(name, table.take(pixels, axis=1), table[:, label], names)
+    run = range(pixels[0], pixels[-1] + 1)  # a slice copies faster than a selection
+    values = table[:, run.start : run.stop] if pixels == list(run) else table.take(pixels, axis=1)
+    found = from_arrays(name, values, table[:, label], names)
     places = [layout.margin + column + 1 for column in sorted(ignored)[:5]]
     notes = (f"{name}: passed over column {place}, which holds no pixels" for place in places)
     return replace(found, notes=tuple(notes))

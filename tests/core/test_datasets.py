@@ -142,6 +142,20 @@ def test_a_photographed_digit_loses_its_paper(collect):
     assert np.mean(photographed != clean) < 0.05
 
 
+@pytest.mark.parametrize("scale", [1e300, -1e308, 1e-42])
+def test_extreme_values_give_the_usual_grids(scale):
+    images = np.pad(BITS, [(0, 0), (2, 2), (2, 2)])
+    usual, extreme = (from_arrays("a", x, LABELS).grids(8) for x in (images, images * scale))
+    assert np.array_equal(usual, extreme)
+
+
+def test_an_npz_from_python_2_loads_quietly(write):
+    with zipfile.ZipFile(io.BytesIO(npz(images=BITS, labels=LABELS))) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["labels.npy"] = members["labels.npy"].replace(b"(6,), }", b"(6L,),}")
+    assert_whole(load_data(write({"a.npz": zipped(members)}, "a.npz")))
+
+
 def test_a_link_back_is_followed_once(write):
     root = write(each("{label}/{n}.txt"))
     (root / "7" / "again").symlink_to(root)
