@@ -78,7 +78,7 @@ class NeighborModel(QAbstractListModel):
         return None
 
     def label_text(self, neighbor: Neighbor) -> str:
-        return f"✗ {neighbor.label}" if self.dissents(neighbor) else str(neighbor.label)
+        return f"{neighbor.label} ✗" if self.dissents(neighbor) else str(neighbor.label)
 
     def _describe(self, neighbor: Neighbor) -> str:
         lines = [f"Labelled {neighbor.label}, at distance {distance_text(neighbor.distance)}"]

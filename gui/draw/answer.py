@@ -26,7 +26,7 @@ from digitree.gui.widgets import (
 
 READING_PICTURE = "Reading the picture…"
 
-_TEXT_SIZES = (132, 108, 88, 72, 60, 50, 42, 34, 28, 22, 17)
+_TEXT_SIZES = (132, 108, 88, 72, 60, 50, 42, 34, 28, 22, 18, 15)
 
 _CALIBRATED = "Of the answers given with this confidence, about this share is right."
 _VOTE_SHARE = (

@@ -9,7 +9,8 @@ from PySide6.QtGui import QPainter, QPen, QTransform
 from digitree.core.reading import Digit
 from digitree.gui import theme
 
-_TAG_HEIGHT = 20
+_TAG_HEIGHT, _SMALL_TAG_HEIGHT = 20, 13
+_LARGE_BOX, _TINY_BOX = 64, 24  # heights at which a tag would start to hide other digits
 _MOST_TAGS = 100  # past this, boxes are plain, to stay legible and quick
 _POINT_ZONE = 0.25  # the foot of a box, where a tap draws a decimal point
 
@@ -31,8 +32,10 @@ class DigitBox(NamedTuple):
 
     @property
     def tag(self) -> QRectF:
-        top = max(self.top - _TAG_HEIGHT - 3, 2)
-        return QRectF(max(self.left, 2), top, 22 if self.sure else 30, _TAG_HEIGHT)
+        large = self.bottom - self.top >= _LARGE_BOX
+        height, rise = (_TAG_HEIGHT, _TAG_HEIGHT + 3) if large else (_SMALL_TAG_HEIGHT, 10)
+        width = round(height * (1.1 if self.sure else 1.5))
+        return QRectF(max(self.left, 2), max(self.top - rise, 2), width, height)
 
     @property
     def bounds(self) -> QRectF:
@@ -87,20 +90,19 @@ def paint_boxes(painter: QPainter, boxes: Sequence[DigitBox], area: QRectF, on_p
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     plain = [box for box in visible if not _is_tagged(box, len(boxes))]
-    painter.setPen(QPen(colors.faint, 0))
+    painter.setPen(QPen(theme.translucent(colors.accent, 0.5), 0))
     painter.drawRects([box.frame for box in plain if box.sure])
     painter.setPen(QPen(colors.warning, 0, Qt.PenStyle.DashLine))
     painter.drawRects([box.frame for box in plain if not box.sure])
 
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setFont(theme.font(12, bold=True))
     for box in sorted(visible, key=lambda box: box.selected):
         if _is_tagged(box, len(boxes)):
             _paint_tagged(painter, box, colors, on_photo)
 
 
 def _is_tagged(box: DigitBox, count: int) -> bool:
-    return box.selected or count <= _MOST_TAGS
+    return box.selected or (count <= _MOST_TAGS and box.bottom - box.top >= _TINY_BOX)
 
 
 def _paint_tagged(painter: QPainter, box: DigitBox, colors: theme.Colors, on_photo: bool) -> None:
@@ -109,12 +111,18 @@ def _paint_tagged(painter: QPainter, box: DigitBox, colors: theme.Colors, on_pho
     )
     line = strong if box.selected else theme.translucent(strong, 0.7 if on_photo else 0.35)
     dashes = Qt.PenStyle.SolidLine if box.sure else Qt.PenStyle.DashLine
-    painter.setPen(QPen(line, 2 if box.selected else 1, dashes))
+    width, inset = (2, 0) if box.selected else (1, 0.5)
+    frame, tag = box.frame.adjusted(inset, inset, -inset, -inset), box.tag
+    corner = tag.height() / 3
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    inset = 0 if box.selected else 0.5
-    painter.drawRoundedRect(box.frame.adjusted(inset, inset, -inset, -inset), 7, 7)
+    if on_photo:  # a halo, for paper of any shade
+        painter.setPen(QPen(theme.translucent(colors.card, 0.6), width + 2))
+        painter.drawRoundedRect(frame, corner, corner)
+    painter.setPen(QPen(line, width, dashes))
+    painter.drawRoundedRect(frame, corner, corner)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(strong if box.selected else soft)
-    painter.drawRoundedRect(box.tag, 6, 6)
+    painter.drawRoundedRect(tag, corner, corner)
+    painter.setFont(theme.font(12 if tag.height() == _TAG_HEIGHT else 10, bold=True))
     painter.setPen(colors.on_accent if box.selected else strong)
     painter.drawText(box.tag, Qt.AlignmentFlag.AlignCenter, f"{box.label}{'' if box.sure else '?'}")

@@ -1,11 +1,10 @@
 """Random use of the whole window. For a long run, with its memory figures:
 
-scripts/test tests/gui/test_monkey.py --monkey-actions 20000 -s
+scripts/test tests/gui/test_monkey.py --monkey-actions 20000
 """
 
 import gc
 import random
-from collections import Counter
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
@@ -27,6 +26,7 @@ from digitree.core import Recognizer
 
 LEFT = Qt.MouseButton.LeftButton
 KEYS = [*"0123456789", "Left", "Right", "Up", "Down", "Del", "Tab", "Space", "Home", "Esc"]
+LONG_RUN = 4000  # a shorter one is still filling caches
 MOST_GROWTH_MB = 100
 
 
@@ -54,7 +54,7 @@ class Monkey:
             self.resize: 1,
             self.close_dialogs: 5,
             self.check_answer: 5,
-            self.restart: 0.1,
+            self.restart: 0.02,
         }
 
     def act(self):
@@ -64,7 +64,6 @@ class Monkey:
         QApplication.processEvents()
         if self.user.document.blank:
             assert self.user.text == ""
-        return action.__name__
 
     def pick(self, *kinds):
         found = [widget for kind in kinds for widget in self.user.window.findChildren(kind)]
@@ -159,7 +158,7 @@ class Monkey:
         )
 
 
-def test_monkey(request, launch, choose_file, picture_of, tmp_path, home):
+def test_monkey(request, launch, choose_file, picture_of, tmp_path, home, capsys):
     count = request.config.getoption("monkey_actions")
     (tmp_path / "empty.png").touch()
     files = [picture_of("305"), picture_of("8", "one.jpg"), tmp_path / "empty.png", ""]
@@ -169,16 +168,16 @@ def test_monkey(request, launch, choose_file, picture_of, tmp_path, home):
         choose_file(path, save_as=saved)
 
     monkey = Monkey(request.config.getoption("monkey_seed"), launch, choose, files)
-    tally, memory = Counter(), []
+    memory = []
     for done in range(1, count + 1):
-        tally[monkey.act()] += 1
-        if done % max(count // 10, 1) == 0:
+        monkey.act()
+        if count >= LONG_RUN and done % (count // 20) == 0:
             memory.append(resident_mb())
-            print(f"\n{done:>7,} actions  {memory[-1]:6.0f} MB resident", end="", flush=True)
+            with capsys.disabled():  # not `pytest -s`, which would let Qt's warnings pass
+                print(f"\n{done:>7,} actions  {memory[-1]:6.0f} MB resident", end="", flush=True)
     monkey.check_answer()
-    print(f"\n{dict(tally)}")
 
     log = home / "digitree.log"
     assert not log.exists(), log.read_text()
-    if count >= 5000:  # a shorter run is still filling caches
-        assert min(memory[-3:]) - max(memory[2:5]) < MOST_GROWTH_MB
+    if memory:  # it rises and falls with the settings, so compare its floors
+        assert min(memory[-6:]) - min(memory[4:10]) < MOST_GROWTH_MB

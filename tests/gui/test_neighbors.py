@@ -20,7 +20,7 @@ def strip(qtbot):
 def test_a_dissenter_is_marked_in_words(strip):
     strip.show_neighbors([neighbor(7), neighbor(1)], answer=7)
     agreeing, dissenting = (strip.model().index(row) for row in range(2))
-    assert (agreeing.data(), dissenting.data()) == ("7  1.50", "✗ 1  1.50")
+    assert (agreeing.data(), dissenting.data()) == ("7  1.50", "1 ✗  1.50")
     assert "against the answer" in dissenting.data(Qt.ItemDataRole.AccessibleTextRole)
 
 
