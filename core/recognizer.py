@@ -50,12 +50,20 @@ class Recognizer:
     def from_settings(cls, settings: Settings, store: SampleStore | None = None) -> Self:
         return cls(**asdict(settings), store=store)
 
-    def read_strokes(self, strokes: Iterable[ArrayLike]) -> Reading:
-        """Read strokes of (x, y) points, at any scale, with y pointing down."""
+    def read_strokes(self, strokes: Iterable[ArrayLike], pen_width: float = 0) -> Reading:
+        """Read strokes of (x, y) points, at any scale, with y pointing down.
+
+        A stroke that moves less than `pen_width` is a dot, as it looks to the one who drew it.
+        """
         paths = as_strokes(strokes)
         if len(paths) > MAX_STROKES:
             raise ValueError(f"a drawing may have {MAX_STROKES:,} strokes, not {len(paths):,}")
         marks = [stroke_mark(index, path) for index, path in enumerate(paths) if len(path)]
+        for place, mark in enumerate(marks):
+            if 0 < mark.size < pen_width:
+                (index,) = mark.parts
+                paths[index] = paths[index].mean(axis=0, keepdims=True)
+                marks[place] = stroke_mark(index, paths[index])
         return self._read(marks, lambda mark: tuple(paths[index] for index in mark.parts), False)
 
     def read_image(self, source: "PictureSource") -> Reading:

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from statistics import median
+from statistics import median_low
 from typing import TypeAlias
 
 from digitree.core.ink.cutting import cut_apart
@@ -57,7 +57,7 @@ def _read_line(marks: list[Mark], misfit: Misfit) -> Line:
     gaps = [-overlap_across(left.box, right.box) for left, right in pairwise(items)]
     line: Line = [signs.get(items[0]) or items[0]]
     # The narrower half of the gaps shows the writer's spacing, even in "1 22 3".
-    usual = median(sorted(gaps)[: (len(gaps) + 1) // 2]) if len(gaps) > 1 else 0.65 * height
+    usual = median_low(sorted(gaps)[: (len(gaps) + 1) // 2]) if len(gaps) > 1 else 0.65 * height
     for space, item in zip(gaps, items[1:], strict=True):
         sign = signs.get(item)
         bound = sign in (".", ",") or line[-1] in (".", "-")
@@ -150,6 +150,7 @@ def _one_broken_digit(pieces: list[Mark], lines: list[Line], misfit: Misfit) -> 
         nearest = min(waiting, key=waiting.__getitem__)
         widest = max(widest, waiting.pop(nearest) / height)
         waiting = {piece: min(way, gap(nearest, piece)) for piece, way in waiting.items()}
-    uneven = 1 - min(digit.box.height for digit in digits) / max(d.box.height for d in digits)
+    heights = [digit.box.height for digit in digits]
+    uneven = 1 - min(heights) / (max(heights) or 1)
     apart = sum(map(misfit, digits)) + 0.3 * len(digits) + uneven - 0.2
     return widest < 0.25 and misfit(whole) < min(1.5, apart - 4 * widest)

@@ -32,7 +32,8 @@ def find_blots(grey: Bitmap) -> list[Blot]:
 
 def _choose(grey: Bitmap) -> _Choice:
     likely = has_light_paper(grey)
-    if _is_flat(grey):
+    flat = _is_flat(grey)
+    if flat:
         blots = _try(grey, likely, math.inf)
         if blots and _largest(blots).pen_width < 0.2 * _largest(blots).size:
             return math.inf, likely, blots
@@ -44,7 +45,8 @@ def _choose(grey: Bitmap) -> _Choice:
         share = _share_of_edges(blots, edges)
         # A table's edge can outweigh all the writing, but it never looks like a pen's stroke.
         penned = any(_is_pen_stroke(blot, plane) for blot in blots)
-        if trials and not penned and (share < 0.5 or _largest(blots).contrast < 0.15):
+        usual = window == _WINDOWS[0] and dark_ink == (likely or not flat)
+        if not (usual or penned) and (share < 0.5 or _largest(blots).contrast < 0.15):
             continue
         whole = bool(blots) and _largest(blots).ink.size > 0.85 * grey.size
         trials.append((share + penned + 0.3 * whole, (window, dark_ink, blots)))

@@ -76,7 +76,7 @@ def test_follows_the_exif_rotation(recognizer, tmp_path, suffix, orientation, de
     reading = recognizer.read_image(path)
     assert reading.text == "4.72"
     assert reading.digits[-1].box.right == pytest.approx(INK.getbbox()[2], abs=3)
-    with Image.open(path) as opened:
+    with path.open("rb") as file, Image.open(file) as opened:
         assert recognizer.read_image(opened).text == "4.72"
 
 

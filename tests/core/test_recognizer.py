@@ -79,7 +79,7 @@ def test_dots_dashes_and_scribbles_are_never_sure(settings):
 
 def test_a_slipped_click_is_never_sure(recognizer):
     for slip in [(0, 1), (1, 1), (0, 2)]:
-        (digit,) = recognizer.read_strokes([[(200, 200), (200 + slip[0], 200 + slip[1])]]).digits
+        (digit,) = recognizer.read_strokes([[(200, 200), (200 + slip[0], 200 + slip[1])]], 8).digits
         assert not digit.sure
 
 

@@ -1,0 +1,165 @@
+"""Prints the accuracy tables of docs/recognition.md and writes contact sheets of what is misread.
+
+    python tests/bench/accuracy.py [EVAL_FOLDER] [--guard]
+"""
+
+import argparse
+import csv
+import sys
+import tempfile
+from collections import defaultdict
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from drawn_sets import DEFAULT_FOLDER, DRAWN_SETS, STROKE_SETS, contact_sheet, load, read
+
+from digitree.core import Recognizer, SampleStore
+from digitree.core.evaluation import Experiment, evaluate
+
+SHEETS = Path(__file__).resolve().parents[2] / "build"
+SCANNED = {
+    "MNIST test set": ("formats/t10k-images-idx3-ubyte.gz", 0.5),
+    "optdigits at 32×32, test writers": ("formats/optdigits-orig.windep", 1.5),
+    "USPS test set": ("images/usps.npz", 2.0),
+}
+GUARD_LIMIT = 0.8  # percent
+
+
+def read_sets(recognizer, sets):
+    return {name: [(s, read(recognizer, s)) for s in samples] for name, samples in sets.items()}
+
+
+def is_wrong(sample, reading):
+    return reading.text.replace(" ", "") != sample["text"]
+
+
+def is_sure(reading):
+    return bool(reading.digits) and all(digit.sure for digit in reading.digits)
+
+
+def error(results):
+    return 100 * np.mean([is_wrong(*result) for result in results])
+
+
+def mean_error(results):
+    return np.mean([error(results[name]) for name in DRAWN_SETS])
+
+
+def row(*cells):
+    print("|", " | ".join(f"{c:.2f}%" if isinstance(c, float) else str(c) for c in cells), "|")
+
+
+def table(*headings):
+    print()
+    row(*headings)
+    print("|---" * len(headings) + "|")
+
+
+def report(folder):
+    sets = {name: load(folder, name) for name in DRAWN_SETS}
+    recognizer = Recognizer()
+    fine, coarse = read_sets(recognizer, sets), read_sets(Recognizer(grid=8), sets)
+    more = read_sets(recognizer, {name: load(folder, name) for name in ("not-digits", "numbers")})
+    drawn = [result for results in fine.values() for result in results]
+    sure = [result for result in drawn if is_sure(result[1])]
+    others = [reading for _, reading in more["not-digits"]]
+
+    table("default settings", "measured", "target, at most")
+    row("mean error on the five drawn sets, 32×32", mean_error(fine), 0.8)
+    row("the same at 8×8", mean_error(coarse), 2.0)
+    row("neatly drawn digits (DigiLeTs)", error(fine["pen-digilets"]), 0.4)
+    for name, (path, target) in SCANNED.items():
+        row(name, 100 - 100 * evaluate(Experiment(folder / path)).runs[0].accuracy, target)
+    row("non-digits that come back as sure", 100 * np.mean(list(map(is_sure, others))), 7.0)
+    partly = [any(digit.sure for digit in reading.digits) for reading in others]
+    row("non-digits with any sure part", 100 * np.mean(partly), "")
+    row("drawn digits flagged as unsure", 100 - 100 * len(sure) / len(drawn), 3.0)
+    row("errors among sure answers on drawn digits", error(sure), 0.3)
+    row("whole numbers not exactly right", error(more["numbers"]), 5.0)
+    with (folder / "photos" / "labels.csv").open(encoding="utf-8") as file:
+        photos = {entry["file"]: entry["text"].replace("/", "\n") for entry in csv.DictReader(file)}
+    missed = sum(recognizer.read_image(folder / "photos" / f).text != t for f, t in photos.items())
+    row(f"photos misread, of {len(photos)}", missed, 1)
+    shares = [d.points_compared / r.reference_count for _, r in drawn for d in r.digits]
+    row("references compared for a drawn digit", 100 * np.mean(shares), 5.0)
+
+    table("drawn set", "samples", "error at 32×32", "error at 8×8")
+    for name in DRAWN_SETS:
+        row(name, f"{len(sets[name]):,}", error(fine[name]), error(coarse[name]))
+    calibration({"32×32": fine, "8×8": coarse})
+    teaching(fine)
+
+    contact_sheet([(s, r.text) for s, r in drawn if is_wrong(s, r)], SHEETS / "misread-digits.png")
+    numbers = [(s, r.text) for s, r in more["numbers"] if is_wrong(s, r)]
+    contact_sheet(numbers, SHEETS / "misread-numbers.png", 128, 10)
+    print(f"\nContact sheets: {SHEETS}")
+
+
+def calibration(grids):
+    table("grid", "confidence", "answers", "mean confidence", "right")
+    for grid, results in grids.items():
+        confidence, right = np.array(
+            [
+                (reading.digits[0].confidence, not is_wrong(sample, reading))
+                for name in DRAWN_SETS
+                for sample, reading in results[name]
+                if len(reading.text) == 1
+            ]
+        ).T
+        for low, high in pairwise((0, 60, 85, 95, 99, 100)):
+            band = (100 * confidence > low) & (100 * confidence <= high)
+            means = (f"{values[band].mean():.1%}" for values in (confidence, right))
+            row(grid, f"{low}–{high}%", f"{band.sum():,}", *means)
+
+
+def teaching(results):
+    """Correct each writer's first mistake, then read the rest of their digits again."""
+    writers = defaultdict(list)
+    for name in STROKE_SETS:
+        for sample, reading in results[name]:
+            writers[name, sample["writer"]].append((sample, reading))
+    counts = defaultdict(lambda: np.zeros(3, int))
+
+    def count(kind, recognizer, later):
+        for sample, reading in later:
+            counts[kind] += (1, is_wrong(sample, reading), is_wrong(sample, read(recognizer, sample)))
+
+    corrections = 0
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        for writer, drawings in writers.items():
+            mistakes = [i for i, (s, r) in enumerate(drawings) if is_wrong(s, r) and len(r.text) == 1]
+            if not mistakes:
+                continue
+            (sample, reading), *later = drawings[mistakes[0] :]
+            recognizer = Recognizer(store=SampleStore(Path(folder, str(corrections))))
+            recognizer.teach(reading.digits[0], int(sample["text"]))
+            same = [result for result in later if result[0]["text"] == sample["text"]]
+            count("the writer's later drawings of that digit", recognizer, same)
+            rest = [result for result in later if result[0]["text"] != sample["text"]]
+            count("the writer's other later digits", recognizer, rest)
+            strangers = [r for key, theirs in writers.items() if key != writer for r in theirs]
+            count("a sample of other writers' digits", recognizer, strangers[corrections::20])
+            corrections += 1
+    table(f"one correction for each of {corrections} writers", "read", "errors before", "after")
+    for kind, numbers in counts.items():
+        row(kind, *(f"{number:,}" for number in numbers))
+
+
+def guard(folder):
+    if not folder.is_dir():
+        print("No evaluation data here, so accuracy is not checked.")
+        return
+    sets = {name: load(folder, name) for name in DRAWN_SETS}
+    sampled = {name: samples[:: len(samples) // 1000 or 1] for name, samples in sets.items()}
+    found = mean_error(read_sets(Recognizer(), sampled))
+    print(f"Mean error on a sample of the drawn sets: {found:.2f}% (limit {GUARD_LIMIT}%)")
+    sys.exit(int(found > GUARD_LIMIT))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", nargs="?", type=Path, default=DEFAULT_FOLDER)
+    parser.add_argument("--guard", action="store_true", help="only check a sample, for CI")
+    arguments = parser.parse_args()
+    (guard if arguments.guard else report)(arguments.folder)
