@@ -9,7 +9,7 @@ from PySide6.QtGui import QInputDevice
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from digitree.core import KDTree, Recognizer
+from digitree.core import KDTree, Recognizer, warmup
 
 Role = Qt.ItemDataRole
 
@@ -20,10 +20,10 @@ def held_reading(monkeypatch):
     entered, go = threading.Event(), threading.Event()
     read = Recognizer.read_strokes
 
-    def held(self, strokes):
+    def held(self, strokes, **options):
         entered.set()
         go.wait(120)
-        return read(self, strokes)
+        return read(self, strokes, **options)
 
     yield lambda: monkeypatch.setattr(Recognizer, "read_strokes", held), entered, go
     go.set()
@@ -143,7 +143,7 @@ def test_closing_at_once_is_clean(launch):
 
 def test_a_worker_error_is_shown_and_logged_and_the_drawing_survives(user, monkeypatch, home):
     with monkeypatch.context() as patch:
-        patch.setattr(Recognizer, "read_strokes", lambda *_: [][0])
+        patch.setattr(Recognizer, "read_strokes", lambda *_, **__: [][0])
         user.write("3")
         assert user.settle() == ""
     assert "IndexError" in user.banner
@@ -219,6 +219,28 @@ def test_a_tap_draws_a_decimal_point_even_under_a_digits_overhang(user):
     assert user.settle() == "7.5"
 
 
+def test_a_click_that_slips_is_no_sure_digit(user):
+    user.stroke([(200, 200), (200, 202)])
+    user.settle()
+    assert not any(digit.sure for digit in user.document.reading.digits)
+
+
+def test_the_first_launch_says_that_it_compiles_and_clear_does_not_restart_it(launch, monkeypatch):
+    asked, go = [], threading.Event()
+    monkeypatch.setattr(warmup, "is_compiled", lambda _: False)
+    monkeypatch.setattr(
+        warmup, "compile_in_child", lambda _, stop: asked.append(stop) or go.wait(120)
+    )
+    user = launch()
+    user.wait(lambda: "First launch" in user["status"].text())
+    user.write("1")
+    user["clear"].trigger()
+    user.write("2")
+    go.set()
+    assert user.settle() == "2"
+    assert [stop() for stop in asked] == [False]
+
+
 def test_a_stroke_may_start_inside_a_box(user, strokes_of):
     first, second = strokes_of("4", size=250)
     user.stroke(first)
@@ -260,8 +282,8 @@ def test_copy_waits_for_the_whole_answer(user):
 def test_confidence_and_doubt_are_put_in_words(user, monkeypatch, changes, verdict, words):
     read = Recognizer.read_strokes
 
-    def altered(self, strokes):
-        reading = read(self, strokes)
+    def altered(self, strokes, **options):
+        reading = read(self, strokes, **options)
         return replace(reading, digits=tuple(replace(d, **changes) for d in reading.digits))
 
     monkeypatch.setattr(Recognizer, "read_strokes", altered)

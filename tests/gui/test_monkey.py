@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from digitree.core import Recognizer
+from digitree.gui.draw.sketch import PEN_WIDTH
 
 LEFT = Qt.MouseButton.LeftButton
 KEYS = [*"0123456789", "Left", "Right", "Up", "Down", "Del", "Tab", "Space", "Home", "Esc"]
@@ -150,7 +151,9 @@ class Monkey:
         if sketch.photo:
             expected = fresh.read_picture(sketch.photo.picture, sketch.erased)
         else:
-            expected = fresh.read_strokes([stroke.points for stroke in sketch.strokes])
+            expected = fresh.read_strokes(
+                [stroke.points for stroke in sketch.strokes], pen_width=PEN_WIDTH
+            )
         assert user.text == expected.text
         assert len(user.canvas.boxes) == len(expected.digits)
         assert user["neighbors"].model().rowCount() == (
