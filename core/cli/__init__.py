@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from digitree.core.cli.output import complain
+from digitree.core.data.database import StoreError
 from digitree.core.settings import FEATURES, GRIDS, Settings
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -111,6 +112,6 @@ def main(arguments: list[str] | None = None) -> int:
         return 130
     except MemoryError:
         complain("ran out of memory")
-    except (ValueError, OSError) as error:
+    except (ValueError, OSError, StoreError) as error:
         complain(error)
     return 1

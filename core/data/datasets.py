@@ -146,4 +146,5 @@ def _builtin_mnist() -> LabelledSet:
 
     references = builtin_references(32)
     chosen = references.mnist_indices[:_MNIST_STAND_INS]
-    return from_arrays(BUILTIN_MNIST, references.grids[chosen], references.labels[chosen])
+    found = from_arrays(BUILTIN_MNIST, references.grids[chosen], references.labels[chosen])
+    return replace(found, normalised=True)

@@ -1,7 +1,7 @@
 """Labelled digits, whatever format they came from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from io import BytesIO
 from math import isqrt
@@ -38,6 +38,7 @@ class LabelledSet:
     labels: NDArray[np.uint8] = field(repr=False)
     names: Sequence[str] = field(repr=False)  # where each sample stands in its source
     notes: tuple[str, ...] = ()  # what was passed over
+    normalised: bool = False  # whether the samples are grids already
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -47,12 +48,13 @@ class LabelledSet:
 
     def take(self, indices: NDArray[np.integer]) -> "LabelledSet":
         samples = self.samples
-        return LabelledSet(
-            self.name,
-            samples[indices] if isinstance(samples, np.ndarray) else [samples[i] for i in indices],
-            self.labels[indices],
-            [self.names[i] for i in indices],
-            self.notes,
+        return replace(
+            self,
+            samples=samples[indices]
+            if isinstance(samples, np.ndarray)
+            else [samples[i] for i in indices],
+            labels=self.labels[indices],
+            names=[self.names[i] for i in indices],
         )
 
     def stored(self, index: int) -> Values:
@@ -82,8 +84,10 @@ class LabelledSet:
 
     def grids(self, size: int, progress: Progress = no_progress) -> Bitmap:
         """Every sample normalised to size×size, as the recogniser would see it."""
-        from digitree.core.ink.grid import images_to_grids
+        from digitree.core.ink.grid import images_to_grids, shrink
 
+        if self.normalised:
+            return shrink(self.values(), size)
         grids = np.empty((len(self), size, size), np.uint8)
         for index, sample in enumerate(self.samples):
             progress("Normalising", index, len(self))

@@ -1,7 +1,9 @@
 """A report as JSON and as CSV."""
 
 import csv
+import errno
 import json
+from contextlib import AbstractContextManager
 from io import StringIO
 from os import PathLike
 from pathlib import Path
@@ -52,14 +54,21 @@ def csv_text(report: Report) -> str:
 
 
 def save_json(report: Report, path: str | PathLike[str]) -> None:
-    with replacing(Path(path)) as scratch:
+    with _replacing(report, Path(path)) as scratch:
         scratch.write_text(json_text(report) + "\n", "utf-8")
 
 
 def save_csv(report: Report, path: str | PathLike[str]) -> None:
     # Excel needs the byte order mark to show names in other scripts.
-    with replacing(Path(path)) as scratch:
+    with _replacing(report, Path(path)) as scratch:
         scratch.write_text(csv_text(report), "utf-8-sig", "backslashreplace", newline="")
+
+
+def _replacing(report: Report, path: Path) -> AbstractContextManager[Path]:
+    sources = (report.experiment.data, report.experiment.train)
+    if any(isinstance(s, str | PathLike) and Path(s).resolve() == path.resolve() for s in sources):
+        raise OSError(errno.EEXIST, "It is the experiment's own data", str(path))
+    return replacing(path)
 
 
 def _inert(name: str) -> str:

@@ -10,6 +10,7 @@ from digitree.core.search import Neighbors
 _SPARE = 8
 _ROUNDING = 1e-4
 _VALUES_AT_ONCE = 2**22
+_VALUES_IN_CACHE = 2**15
 
 
 class SklearnSearcher:
@@ -17,11 +18,14 @@ class SklearnSearcher:
 
     def __init__(self, points: Values) -> None:
         self._points = points.astype(np.result_type(points, np.float32))
+        self._models: dict[float, NearestNeighbors] = {}
 
     def query(self, queries: Values, k: int, p: float) -> Neighbors:
         count = len(self._points)
         queries = queries.astype(np.result_type(queries, self._points))
-        model = NearestNeighbors(algorithm="brute", p=p).fit(self._points)
+        if p not in self._models:
+            self._models[p] = NearestNeighbors(algorithm="brute", p=p).fit(self._points)
+        model = self._models[p]
         indices, distances = np.empty((len(queries), k), np.int64), np.empty((len(queries), k))
         # Among equals, scikit-learn returns any. Ask for more until all that tie are in hand.
         waiting, asked = np.arange(len(queries)), min(k + _SPARE, count)
@@ -44,7 +48,7 @@ class SklearnSearcher:
         self, queries: Values, rows: NDArray[np.intp], indices: NDArray[np.intp], p: float
     ) -> NDArray[np.float64]:
         distances = np.empty(len(rows))
-        step = 1 + _VALUES_AT_ONCE // queries.shape[1]
+        step = 1 + _VALUES_IN_CACHE // queries.shape[1]
         for start in range(0, len(rows), step):
             part = slice(start, start + step)
             gaps = np.subtract(queries[rows[part]], self._points[indices[part]], dtype=np.float64)

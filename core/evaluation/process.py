@@ -100,7 +100,7 @@ def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
 
     with suppress(EOFError, BrokenPipeError):  # the parent has gone
         while True:
-            work = pickle.load(requests)
+            work, last_stage = pickle.load(requests), ""
             try:
                 answer = ("result", work(progress))
             except Exception as error:

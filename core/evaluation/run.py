@@ -26,6 +26,7 @@ class _Points:
     points: Values
     name_of: Callable[[int], str]
     is_generated: Callable[[int], bool] = lambda _: False
+    rounding: int = 0  # how far an image may lie from the one it was made from
 
 
 def evaluate(
@@ -127,12 +128,22 @@ def _prepare_builtin(experiment: Experiment, progress: Progress) -> _Points:
     progress("Loading the references", 0, 0)
     builtin = builtin_references(experiment.grid)
     points = builtin.points(experiment.features)
-    return _Points(builtin.labels, builtin.grids, points, builtin.source_name, builtin.is_generated)
+    rounding = experiment.grid // 2  # they are stored in 16 greys, whose errors average out at 8×8
+    return _Points(
+        builtin.labels, builtin.grids, points, builtin.source_name, builtin.is_generated, rounding
+    )
 
 
 def _count_duplicates(references: _Points, test: _Points, found: TimedSearch) -> int:
     # A sample's twin, if it has one, is its nearest neighbour.
-    same = references.images[found.indices[:, 0]] == test.images
+    nearest = references.images[found.indices[:, 0]]
+    if references.rounding:
+        same = (
+            np.maximum(nearest, test.images) - np.minimum(nearest, test.images)
+            <= references.rounding
+        )
+    else:
+        same = nearest == test.images
     return int(same.reshape(len(same), -1).all(axis=1).sum())
 
 

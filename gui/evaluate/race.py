@@ -79,7 +79,6 @@ class RaceTable(QTableWidget):
         rows = self.verticalHeader()
         rows.hide()
         rows.setMinimumSectionSize(18)
-        rows.setMaximumSectionSize(32)
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.setShowGrid(False)
         self.setWordWrap(False)
@@ -96,6 +95,7 @@ class RaceTable(QTableWidget):
         slowest = max(run.query_seconds for _, run in runs)
         self.setRowCount(len(runs))
         self.setMinimumHeight(26 + 18 * len(runs))
+        self.setMaximumHeight(26 + 40 * len(runs))
         for place, (k, run) in enumerate(runs):
             texts = [
                 SEARCHER_NAMES[run.search] + (f", k={k}" if len(reports) > 1 else ""),

@@ -79,6 +79,13 @@ class ResultsView(QWidget):
         self.history.blockSignals(False)
         self._show_current()
 
+    def say(self, text: str, role: str = "caption") -> None:
+        """Show `text` under the report's own notes."""
+        lines = filter(None, [*(self.report.notes if self.report else ()), text])
+        self.notes.setText("\n".join(lines))
+        self.notes.setVisible(bool(self.notes.text()))
+        set_role(self.notes, role)
+
     def _make_summary(self) -> Card:
         self.accuracy = label(role="hero")
         self.score = label(role="figure")
@@ -120,8 +127,7 @@ class ResultsView(QWidget):
         verb = "stand" if report.duplicates > 1 else "stands"
         self.facts.setText(f"{twins} of them also {verb} among the {references}")
         self.facts.setToolTip(tooltip(f"{self.facts.text()}.\n{TIPS['duplicates']}"))
-        self.notes.setText("\n".join(report.notes))
-        self.notes.setVisible(bool(report.notes))
+        self.say("")
         self.command.setText(experiment.command())
         self.command.setCursorPosition(0)
         self.command.setToolTip(
@@ -160,4 +166,5 @@ def _titled(title: str, aside: QWidget, content: QWidget) -> Card:
     card = Card(heading, spacing=2)
     card.body.setContentsMargins(16, 10, 16, 10)
     card.body.addWidget(content, 1)
+    card.body.addStretch()
     return card

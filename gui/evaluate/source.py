@@ -89,6 +89,7 @@ class SourcePicker(QWidget):
     def show_preview(self, side: SidePreview | None, otherwise: str = "") -> None:
         self.facts.setText(f"{counted(side.count, 'sample')} · {side.size}" if side else otherwise)
         self._thumbnails.bitmaps = side.thumbnails if side else ()
+        self._thumbnails.setVisible(bool(side or otherwise))
         self._thumbnails.update()
 
     def _ask_for_file(self) -> None:

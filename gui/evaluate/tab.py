@@ -219,8 +219,8 @@ class EvaluateTab(QWidget):
         if path and report:
             self._saving.submit(
                 lambda _: _SAVERS[kind](report, path),
-                lambda _: self._say(f"Saved {path}"),
-                lambda error: self._say(
+                lambda _: self.results.say(f"Saved {path}"),
+                lambda error: self.results.say(
                     f"Could not save {path}: {getattr(error, 'strerror', error)}", "error"
                 ),
                 essential=True,

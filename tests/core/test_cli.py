@@ -127,6 +127,16 @@ def test_bad_input_gets_one_line(run, arguments, cause):
     assert cause in error
 
 
+def test_an_export_never_replaces_the_data_or_widens_access(run, tmp_path):
+    data, private = tmp_path / "a.csv", tmp_path / "b.csv"
+    data.write_text("50,1\n60,2\n")
+    private.touch(0o600)
+    mode = private.stat().st_mode
+    command = ["evaluate", data, "--train", data, "--features", "raw", "-k", 1, "--csv"]
+    assert [run(*command, target)[0] for target in (data, tmp_path, private)] == [1, 1, 0]
+    assert (data.read_text(), private.stat().st_mode) == ("50,1\n60,2\n", mode)
+
+
 def test_version(run):
     assert run("--version")[1][0].startswith("digitree 1.")
 

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from sklearn.datasets import load_digits
 
-from digitree.core.data.datasets import DataError, from_arrays
+from digitree.core.data.datasets import DataError, from_arrays, load_data
 from digitree.core.evaluation import Experiment, evaluate, export
 from digitree.core.evaluation.experiment import SEARCHERS, preset_a, preset_b
 from digitree.core.evaluation.peer import SklearnSearcher
@@ -110,6 +110,15 @@ def test_pictures_against_the_builtin_references_read_as_the_recogniser_does(tmp
     assert report.reference_count == Recognizer().read_image(paths[0]).reference_count
     assert report.evidence.images.shape == (10, 32, 32)
     assert preview(Experiment(tmp_path)).test.size == "mixed sizes"
+
+
+@pytest.mark.parametrize("grid", [8, 32])
+def test_twins_of_the_builtin_references_are_counted(grid):
+    twins = load_data("builtin-mnist").take(np.arange(30))
+    unrounded = replace(twins, samples=np.where(twins.samples == 17, np.uint8(22), twins.samples))
+    assert evaluate(Experiment(unrounded, grid=grid)).duplicates == 30
+    turned = replace(twins, samples=twins.samples[:, ::-1])
+    assert evaluate(Experiment(turned, grid=grid)).duplicates == 0
 
 
 def test_the_sides_of_a_two_sided_source(tmp_path):

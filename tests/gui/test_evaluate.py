@@ -127,14 +127,14 @@ def test_results_keep_their_settings_and_export(
     def export(button, path):
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
         click(button)
-        qtbot.waitUntil(lambda: path.name in tab.status.toolTip(), timeout=PATIENCE)
+        qtbot.waitUntil(lambda: path.name in tab.results.notes.text(), timeout=PATIENCE)
 
     export(tab.results.export_csv, tmp_path / "a.csv")
     export(tab.results.export_json, tmp_path / "a.json")
     assert len(list(csv.reader((tmp_path / "a.csv").read_text("utf-8").splitlines()))) == 21
     assert json.loads((tmp_path / "a.json").read_text())["command"] == tab.results.command.text()
     export(tab.results.export_csv, tmp_path / "missing" / "b.csv")
-    assert tab.status.text().startswith("Could not save")
+    assert tab.results.notes.text().startswith("Could not save")
 
 
 def test_an_ambiguous_table_asks_for_its_label_column(qtbot, tab, click, finish, choose, tmp_path):
