@@ -88,7 +88,7 @@ def _scan(
             for index in range(start, min(start + _GROUP, count)):
                 if p == 2 and products[row, index] + point_squares[index] > limit:
                     continue
-                length = distance(rows, index, query, p)
+                length = distance(rows, index, query, p, best_distances[0])
                 if best.offer(best_distances, best_indices, length, index) and p == 2:
                     reach = best_distances[0] * scale
                     limit = reach * reach + _UNDERFLOW - query_squares[row]

@@ -10,12 +10,13 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, registry, types
+from numba.core import caching, registry
 
 from digitree.core.kernel_cache import cache_folder, source_stamp
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+types: Any = numba.types
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 

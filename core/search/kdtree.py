@@ -9,31 +9,32 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from digitree.core.search import best, simd
+from digitree.core.search.bounds import box_bound, narrow_block_bounds, wide_block_bounds, write_box
 from digitree.core.search.jit import inlined, kernel
 from digitree.core.search.lattice import (
     MAX_CODE,
     NEVER,
-    Codes,
     bounding_norm,
     distance_for,
     encode,
     limit_for,
     stretch_for,
-    with_gaps,
 )
 from digitree.core.search.layout import (
     AXIS,
-    BLOCK,
-    BOX_LANES,
     CHILD,
     MAX_BOX_AXES,
+    NARROW_BLOCK,
     START,
     STOP,
+    TINY_WIDTH,
+    WIDE_BLOCK,
     Layout,
     build_layout,
+    choose_leaf_size,
 )
 from digitree.core.search.metric import distance, is_finite
 from digitree.core.search.results import Floats, Neighbors, Outline, Step
@@ -41,19 +42,21 @@ from digitree.core.search.rows import stored_table
 from digitree.core.search.searcher import Tree, record
 
 _MAX_DEPTH = 64
-_BLOCK_LANES = 2 * BLOCK
-_BOX_TOTALS = BOX_LANES // 2
 _MAX_BOX = 2 * MAX_BOX_AXES
 
 
 class KDTree(Tree):
-    """Exact nearest neighbours. The first query with p far from 2 builds a tree for that norm."""
+    """Exact nearest neighbours. The first query with p far from 2 builds a tree for that norm.
 
-    def __init__(self, points: ArrayLike, leaf_size: int = BLOCK) -> None:
+    `leaf_size` is 8 or a multiple of 32. The default is the quickest for the number of columns;
+    8 compares the fewest points.
+    """
+
+    def __init__(self, points: ArrayLike, leaf_size: int | None = None) -> None:
         table = stored_table(points)
         super().__init__(table)
-        self._leaf_size = leaf_size
-        self._layouts = {2.0: build_layout(table, 2.0, self._leaf_size)}
+        self.leaf_size = choose_leaf_size(leaf_size, self._width)
+        self._layouts = {2.0: build_layout(table, 2.0, self.leaf_size)}
         self.node_count = len(self._layouts[2.0].nodes)
 
     def outline(self, p: float = 2) -> Outline:
@@ -71,12 +74,12 @@ class KDTree(Tree):
         norm = bounding_norm(p)
         if norm not in self._layouts:  # two threads may both build it, to the same effect
             first = self._layouts[2.0]
-            layout = build_layout(first.rows.table(), norm, self._leaf_size)
+            layout = build_layout(first.rows.table(), norm, self.leaf_size)
             self._layouts[norm] = layout._replace(indices=first.indices[layout.indices])
         return self._layouts[norm]
 
-    def _search_batch(self, table: Any, p: float, found: Neighbors) -> None:
-        self._layout(p)
+    def _search_batch(self, table: NDArray[Any], p: float, found: Neighbors) -> None:
+        self._layout(p)  # before the threads start
         super()._search_batch(table, p, found)
 
     def _search(self, queries: Floats, p: float, found: Neighbors, log: Floats) -> bool:
@@ -88,7 +91,7 @@ def _search(tree: Layout, queries: Floats, p: float, found: Neighbors, log: Floa
     lattice, nodes = tree.lattice, tree.nodes
     stretch = stretch_for(lattice, p)
     code = simd.scratch(MAX_CODE, np.int16)
-    corner = simd.scratch(_MAX_BOX, np.int16)
+    box = simd.scratch(_MAX_BOX, np.int16)
     waiting = simd.scratch(_MAX_DEPTH, np.int64)  # a stack of nodes
     bounds = simd.scratch(_MAX_DEPTH, np.int64)  # how near a point of each could be
     for row in range(len(queries)):
@@ -96,7 +99,7 @@ def _search(tree: Layout, queries: Floats, p: float, found: Neighbors, log: Floa
         if not is_finite(query):
             return False
         encode(lattice, query, code)
-        _as_box(tree, code, corner)
+        write_box(tree, code, box)
         best.clear(best_distances, best_indices)
         limit = NEVER - 1  # the k-th best distance, as the lattice measures it
         waiting[0], bounds[0], top = 0, 0, 1
@@ -113,7 +116,8 @@ def _search(tree: Layout, queries: Floats, p: float, found: Neighbors, log: Floa
 
             child = nodes[node, CHILD]
             if child:  # the nearer child goes on top
-                low, high = _box_bound(tree, child, corner), _box_bound(tree, child + 1, corner)
+                _prefetch_children(tree, child)
+                low, high = box_bound(tree, child, box), box_bound(tree, child + 1, box)
                 waiting[top], bounds[top] = child + (low <= high), max(low, high)
                 waiting[top + 1], bounds[top + 1] = child + (low > high), min(low, high)
                 top += 2
@@ -121,15 +125,22 @@ def _search(tree: Layout, queries: Floats, p: float, found: Neighbors, log: Floa
 
             start, stop = nodes[node, START], nodes[node, STOP]
             compared += stop - start
-            for first in range(start, stop, BLOCK):
-                totals = _block_bounds(tree, first // BLOCK, code, limit)
-                while simd.smallest(totals) <= limit:  # the most promising first
-                    lane = simd.find(totals, simd.smallest(totals))
+            if len(query) <= TINY_WIDTH:
+                _prefetch_points(tree, start)
+            for first in range(start, stop, WIDE_BLOCK):
+                if tree.leaf_size == NARROW_BLOCK:
+                    totals = narrow_block_bounds(tree, first, code, limit)
+                else:
+                    totals = wide_block_bounds(tree, first, code, limit)
+                while simd.first_at_most(totals, limit) >= 0:
+                    lane = simd.first_at_most(totals, simd.smallest(totals))  # the most promising
                     totals = simd.with_lane(totals, lane, NEVER)
                     if first + lane >= stop:
                         continue
+                    length = distance(tree.rows, first + lane, query, p, best_distances[0])
+                    if length > best_distances[0]:
+                        continue
                     index = tree.indices[first + lane]
-                    length = distance(tree.rows, first + lane, query, p)
                     if best.offer(best_distances, best_indices, length, index):
                         limit = limit_for(lattice, stretch, best_distances[0])
                         if len(log):
@@ -140,39 +151,16 @@ def _search(tree: Layout, queries: Floats, p: float, found: Neighbors, log: Floa
 
 
 @inlined
-def _as_box(tree: Layout, code: Codes, box: Codes) -> None:
-    for at in range(0, tree.boxes.shape[1], BOX_LANES):
-        simd.store(box, at, simd.zeros(BOX_LANES, np.int16))
-    for axis in range(tree.box_axes):
-        box[2 * axis], box[2 * axis + 1] = code[axis], -code[axis]
+def _prefetch_children(tree: Layout, node: int) -> None:
+    """Ask for the level below a node and its sibling: a deep tree mostly waits for memory."""
+    first = tree.nodes[node, CHILD]
+    for child in range(first, first + 4):
+        simd.prefetch(tree.nodes, child * tree.nodes.shape[1])
+        simd.prefetch(tree.boxes, child * tree.boxes.shape[1])
 
 
 @inlined
-def _box_bound(tree: Layout, node: int, corner: Codes) -> Any:
-    """The lattice distance from the query to a node's box."""
-    width, norm = tree.boxes.shape[1], tree.lattice.norm
-    totals = simd.zeros(_BOX_TOTALS, np.int32)
-    for at in range(0, width, BOX_LANES):
-        gaps = simd.load(tree.boxes, node * width + at, BOX_LANES) - simd.load(
-            corner, at, BOX_LANES
-        )
-        totals = with_gaps(totals, max(gaps, 0), norm)
-    return simd.largest(totals) if norm == math.inf else simd.total(totals)
-
-
-@inlined
-def _block_bounds(tree: Layout, block: int, code: Codes, limit: int) -> Any:
-    """Lattice distances to a block's points, left unfinished once all are past the limit."""
-    lattice, blocks = tree.lattice, tree.blocks
-    bounds = totals = simd.zeros(BLOCK, np.int32)
-    for stage in range(lattice.stages):
-        at = (stage * blocks.shape[1] + block) * blocks.shape[2] * _BLOCK_LANES
-        for pair in range(blocks.shape[2] - 1):
-            own = simd.load_pair(code, stage * lattice.stage_axes + 2 * pair, _BLOCK_LANES)
-            totals = with_gaps(totals, simd.load(blocks, at, _BLOCK_LANES) - own, lattice.norm)
-            at += _BLOCK_LANES
-        own = simd.load_pair(code, lattice.stages * lattice.stage_axes + 2 * stage, _BLOCK_LANES)
-        bounds = with_gaps(totals, simd.load(blocks, at, _BLOCK_LANES) - own, lattice.norm)
-        if simd.smallest(bounds) > limit:
-            break
-    return bounds
+def _prefetch_points(tree: Layout, start: int) -> None:
+    for position in range(start, start + WIDE_BLOCK, 2):
+        simd.prefetch(tree.indices, position)
+        simd.prefetch(tree.rows.doubles, position * tree.rows.width)

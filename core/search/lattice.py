@@ -72,7 +72,7 @@ def fit_lattice(table: NDArray[Any], norm: float) -> Lattice:
             turn = aligned(padded.reshape(width, -1, _TURN_LANES).transpose(1, 0, 2))
 
     stages = -(-count // _STAGE_AXES)
-    stage_axes = 2 * -(-count // (2 * stages))
+    stage_axes = 4 * -(-count // (4 * stages))
     # Each of two codes is off by half a unit on every axis and one remainder; 0.25 covers float64.
     slack = (count + 1) ** (1 / norm) + 0.25
     scale *= RADIUS / (_HEADROOM * max(reach, 1e-6))
@@ -89,7 +89,7 @@ def _principal_axes(sample: NDArray[np.float32]) -> tuple[Floats, Floats]:
             guess = basis = np.linalg.qr((sample.T @ (sample @ guess.astype("f4"))).astype("f8")).Q
         sample = sample @ guess.astype(np.float32)
     spreads, axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))
-    return axes[:, ::-1] if basis is None else basis @ axes[:, ::-1], spreads
+    return (axes if basis is None else basis @ axes)[:, ::-1], spreads
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
@@ -156,16 +156,6 @@ def encode(lattice: Lattice, point: Floats, code: Codes) -> None:
             square -= value * value
         at = lattice.stages * lattice.stage_axes + 2 * stage
         code[at], code[at + 1] = int(math.sqrt(square) * shrink + 0.5) if square > 0 else 0, 0
-
-
-@inlined
-def with_gaps(totals: Any, gaps: Any, norm: float) -> Any:
-    """Add two int16 gaps to each int32 total. Euclidean totals are left squared."""
-    if norm == 2:
-        return totals + simd.pair_squares(gaps)
-    if norm == 1:
-        return totals + simd.pair_sums(abs(gaps))
-    return max(totals, simd.pair_maxima(abs(gaps)))
 
 
 @inlined

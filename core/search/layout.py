@@ -1,11 +1,11 @@
 """How `KDTree` is stored, and how it is built.
 
 The tree is made of lattice codes. A node covers the positions start:stop, and an inner node halves
-them along its axis of largest variance, at a multiple of BLOCK. Nodes are numbered level by level,
-so siblings are adjacent. Every node has the bounding box of its codes on the leading axes.
+them along its axis of largest variance, so that every leaf but the last is full. Nodes are numbered
+level by level, so siblings are adjacent. Each has the bounding box of its codes on the first axes.
 
-Codes are kept in blocks of BLOCK points, two axes at a time, so that one vector instruction serves
-a whole block. The last block is padded with copies of its last point.
+Codes are kept in blocks of points, two axes at a time, so that one vector instruction serves a
+whole block. The last block is padded with copies of its last point.
 """
 
 from typing import Any, NamedTuple
@@ -20,11 +20,13 @@ from digitree.core.search.median import partition
 from digitree.core.search.results import Floats, Integers
 from digitree.core.search.rows import Rows
 
-BLOCK = 32
+WIDE_BLOCK, NARROW_BLOCK = 32, 8
 BOX_LANES = 32
 MAX_BOX_AXES = 64
 CHILD, START, STOP, AXIS = range(4)  # the columns of `nodes`; a leaf's CHILD is 0
 
+TINY_WIDTH = 4
+_SMALL_WIDTH = 16
 _VARIANCE_SAMPLE = 128
 
 
@@ -33,30 +35,39 @@ class Layout(NamedTuple):
     nodes: NDArray[np.int32]
     boxes: Codes  # (nodes, ·): for each axis, the lowest code and minus the highest
     box_axes: int
-    blocks: Codes  # (stages, blocks, pairs of axes and then the remainder, BLOCK, 2)
+    leaf_size: int
+    blocks: Codes  # (stages, blocks, pairs of axes and then the remainder, points, 2)
     rows: Rows  # the original points, by position
     indices: Integers  # their indices, by position
 
 
-def leaf_count(points: int, leaf_size: int) -> int:
-    return -(-points // leaf_size)
+def choose_leaf_size(asked: int | None, width: int) -> int:
+    if asked is None:  # the more columns, the less a box rules out, and the fewer are worth testing
+        return WIDE_BLOCK * (1 if width <= TINY_WIDTH else 2 if width <= _SMALL_WIDTH else 4)
+    if asked != NARROW_BLOCK and asked not in range(WIDE_BLOCK, 2**20, WIDE_BLOCK):
+        raise ValueError(
+            f"leaf_size must be {NARROW_BLOCK} or a multiple of {WIDE_BLOCK}, not {asked!r}"
+        )
+    return int(asked)
 
 
 def build_layout(table: NDArray[Any], norm: float, leaf_size: int) -> Layout:
-    """`Layout.indices` refers to the rows of `table`."""
     count = len(table)
     lattice = fit_lattice(table, norm)
     codes = encode_all(lattice, table)
-    box_axes = min(lattice.stages * lattice.stage_axes, MAX_BOX_AXES)
-    node_count = 2 * leaf_count(count, leaf_size) - 1
-    nodes = np.zeros((node_count, 4), np.int32)
+    block = min(leaf_size, WIDE_BLOCK)
+    # Narrow leaves are for data that boxes prune well, and there a fuller box repays its cost.
+    box_limit = MAX_BOX_AXES if block == NARROW_BLOCK else BOX_LANES // 2
+    box_axes = min(lattice.stages * lattice.stage_axes, box_limit)
+    nodes = np.zeros((2 * -(-count // leaf_size) - 1, 4), np.int32)
     order = np.arange(count, dtype=np.int64)
-    boxes = aligned_zeros((node_count, -(-2 * box_axes // BOX_LANES) * BOX_LANES), np.int16)
-    shape = lattice.stages, leaf_count(count, BLOCK), lattice.stage_axes // 2 + 1, BLOCK, 2
+    boxes = aligned_zeros((len(nodes), -(-2 * box_axes // BOX_LANES) * BOX_LANES), np.int16)
+    shape = lattice.stages, -(-count // block), lattice.stage_axes // 2 + 1, block, 2
     blocks = aligned_zeros(shape, np.int16)
-    _split(codes, box_axes, leaf_size, nodes, order, np.empty(count))
+    _split(codes, min(len(lattice.columns), box_limit), leaf_size, nodes, order, np.empty(count))
     _fill(codes, order, nodes, box_axes, boxes, blocks)
-    return Layout(lattice, nodes, boxes, box_axes, blocks, Rows.of(table.take(order, 0)), order)
+    rows = Rows.of(table.take(order, axis=0))
+    return Layout(lattice, nodes, boxes, box_axes, leaf_size, blocks, rows, order)
 
 
 @kernel
@@ -106,15 +117,15 @@ def _widest_axis(codes: Codes, axes: int, order: Integers, start: int, stop: int
 def _fill(
     codes: Codes, order: Integers, nodes: NDArray[np.int32], axes: int, boxes: Codes, blocks: Codes
 ) -> None:
-    stages, block_count, depth = blocks.shape[0], blocks.shape[1], blocks.shape[2]
+    stages, block_count, depth, block, _ = blocks.shape
     pairs = depth - 1
-    for at in range(block_count * BLOCK):
+    for at in range(block_count * block):
         code = codes[order[at if at < len(order) else len(order) - 1]]
         for stage in range(stages):
-            slot = (stage * block_count + at // BLOCK) * depth * BLOCK + at % BLOCK
+            slot = (stage * block_count + at // block) * depth * block + at % block
             for pair in range(depth):
                 source = stage * pairs + pair if pair < pairs else stages * pairs + stage
-                simd.store(blocks, 2 * (slot + pair * BLOCK), simd.load(code, 2 * source, 2))
+                simd.store(blocks, 2 * (slot + pair * block), simd.load(code, 2 * source, 2))
 
     width = boxes.shape[1]
     for node in range(len(nodes) - 1, -1, -1):

@@ -13,6 +13,12 @@ from digitree.core.search.rows import LANES, Rows, value_at, values_at
 _SMALLEST_SAFE_SUM = 1e-280
 _LARGEST_MULTIPLIED_POWER = 32
 _LARGEST_POWER_OF_TWO = 900
+_COLUMNS_BETWEEN_TESTS = 64
+
+
+@inlined
+def _needs_pow(p: float) -> bool:
+    return p < math.inf and (p > _LARGEST_MULTIPLIED_POWER or p != int(p))
 
 
 @inlined
@@ -23,7 +29,7 @@ def _with_gap(total: Any, gap: Any, p: float) -> Any:
     gap = abs(gap)
     if p == math.inf:
         return max(total, gap)
-    if p > _LARGEST_MULTIPLIED_POWER or p != int(p):
+    if _needs_pow(p):
         return total + gap**p
     term = gap
     for _ in range(int(p) - 1):
@@ -46,11 +52,41 @@ def _power_sum(rows: Rows, row: int, query: Floats, p: float, unit: float) -> fl
 
 
 @inlined
-def distance(rows: Rows, row: int, query: Floats, p: float) -> float:
+def _nearly_power(values: Any, p: float) -> Any:
+    """`values ** p` from just below, in a fortieth of the time.
+
+    A float's bits are its log2, if straight lines join the powers of two. A parabola bends each
+    line towards the true curve, and stops short of it.
+    """
+    logs = simd.bits_as_number(values) * 2.0**-52 - 1023
+    part = logs - simd.floor(logs)
+    logs = min(max((logs + (part - part * part) * 0.278) * p, -1000), 100)
+    part = logs - simd.floor(logs)
+    return simd.number_as_bits((logs - (part - part * part) * 0.387 + 1023) * 2.0**52)
+
+
+@inlined
+def _surely_beyond(rows: Rows, row: int, query: Floats, p: float, cutoff: float) -> bool:
+    scale = (1 - 1e-9) / cutoff
+    totals = simd.zeros(LANES, np.float64)
+    for column in range(0, rows.width - LANES + 1, LANES):
+        gaps = values_at(rows, row * rows.width + column) - simd.load(query, column, LANES)
+        totals = totals + _nearly_power(abs(gaps) * scale, p)
+        if column % _COLUMNS_BETWEEN_TESTS == 0 and simd.total(totals) > 1:
+            break
+    return bool(simd.total(totals) > 1)
+
+
+@inlined
+def distance(rows: Rows, row: int, query: Floats, p: float, cutoff: float) -> float:
+    """The distance from the query to a row. Past `cutoff`, it may be given as infinity."""
     if p == 2:  # the common case gets a loop of its own, with no tests inside
         total = _power_sum(rows, row, query, 2.0, 1.0)
         if _SMALLEST_SAFE_SUM < total < math.inf:
             return math.sqrt(total)
+    elif _needs_pow(p) and _SMALLEST_SAFE_SUM < cutoff < 1 / _SMALLEST_SAFE_SUM:
+        if _surely_beyond(rows, row, query, p, cutoff):
+            return math.inf
     unit = 1.0
     while True:
         total = _power_sum(rows, row, query, p, unit)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 
+_INT64 = np.dtype(np.int64)
+
 
 class Neighbors(NamedTuple):
     """One row for each query. Neighbours are ordered by (distance, index)."""
@@ -18,6 +20,15 @@ class Neighbors(NamedTuple):
     distances: Floats
     nodes_visited: Integers
     points_compared: Integers
+
+    @classmethod
+    def empty(cls, count: int, k: int) -> "Neighbors":
+        shape, empty, whole = (count, k), np.empty, _INT64
+        fields = empty(shape, whole), empty(shape), empty(count, whole), empty(count, whole)
+        return tuple.__new__(cls, fields)  # a tenth of a microsecond counts in a single query
+
+    def part(self, rows: slice) -> "Neighbors":
+        return self._make([field[rows] for field in self])
 
 
 class Step(IntEnum):

@@ -27,7 +27,8 @@ class Rows(NamedTuple):
         return cls(flat(np.uint8), flat(np.float32), flat(np.float64), table.shape[1])
 
     def table(self) -> NDArray[Any]:
-        return max(self[:3], key=len).reshape(-1, self.width)
+        flat: NDArray[Any] = next(flat for flat in self[:3] if len(flat))
+        return flat.reshape(-1, self.width)
 
 
 @inlined

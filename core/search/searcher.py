@@ -1,8 +1,7 @@
 """What the three searchers share: checks, batches and traces."""
 
-import operator
 from abc import ABC, abstractmethod
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,9 @@ from digitree.core.search.rows import as_table, not_finite
 from digitree.core.search.threads import core_count, for_each_part
 
 NO_LOG = np.empty((0, 4))
+_WHOLE, _REAL = (int, Integral), (int, float, Real)  # the built-in types are quicker to test
 _END_OF_LOG = -1
+_VALUES_WORTH_A_THREAD = 2**22
 
 
 class Searcher(ABC):
@@ -45,30 +46,24 @@ class Searcher(ABC):
         count, width = table.shape
         if width != self._width:
             raise ValueError(f"queries have {width} columns, but the points have {self._width}")
-        if not (hasattr(k, "__index__") and 1 <= (k := operator.index(k)) <= self._count):
+        if not (isinstance(k, _WHOLE) and 1 <= k <= self._count):
             raise ValueError(
                 f"k must be a whole number from 1 to {self._count}, the number of points, not {k!r}"
             )
-        if not (isinstance(p, (int, float, Real)) and p >= 1):
+        if not (isinstance(p, _REAL) and p >= 1):
             raise ValueError(f"p must be a number from 1 to infinity, not {p!r}")
-        shape, whole = (count, k), np.int64
-        found = Neighbors(
-            np.empty(shape, whole), np.empty(shape), np.empty(count, whole), np.empty(count, whole)
-        )
-        return table, found, float(p)
+        return table, Neighbors.empty(count, int(k)), float(p)
 
     def _search_batch(self, table: NDArray[Any], p: float, found: Neighbors) -> None:
         # A part should be worth a thread, yet small enough to share evenly and to stay in cache.
-        worthwhile = 1 + self._work_per_thread // (self._count * self._width)
+        worthwhile = 1 + _VALUES_WORTH_A_THREAD // (min(self._count, 4096) * self._width)
         even_share = -(-len(table) // (4 * core_count()))
         part_size = min(max(worthwhile, even_share), 1 + 2**16 // self._width)
         for_each_part(len(table), part_size, lambda part: self._search_part(table, part, p, found))
 
-    _work_per_thread = 2**23  # stored values
-
     def _search_part(self, table: NDArray[Any], part: slice, p: float, found: Neighbors) -> None:
         queries = np.ascontiguousarray(table[part], np.float64)
-        if not self._search(queries, p, Neighbors(*(field[part] for field in found)), NO_LOG):
+        if not self._search(queries, p, found.part(part), NO_LOG):
             raise not_finite("queries")
 
     @abstractmethod

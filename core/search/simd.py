@@ -16,7 +16,7 @@ _INT32 = ir.IntType(32)
 _intrinsic: Callable[[Callable[..., Any]], Any] = extending.intrinsic(prefer_literal=True)
 
 
-class _Vector(types.Type):  # type: ignore[misc]
+class _Vector(types.Type):
     def __init__(self, dtype: Any, lanes: int) -> None:
         self.dtype, self.lanes = dtype, lanes
         super().__init__(f"Vector({dtype}, {lanes})")
@@ -144,6 +144,20 @@ def store(_: Any, array: Any, at: Any, vector: Any) -> Any:
 
 
 @_intrinsic
+def prefetch(_: Any, array: Any, at: Any) -> Any:
+    """Start loading `array.flat[at]` into the cache. The index may be out of range."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        address = builder.bitcast(builder.gep(data, [values[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT32, _INT32, _INT32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])
+
+    return types.void(array, types.intp), emit
+
+
+@_intrinsic
 def zeros(_: Any, lanes: Any, dtype: Any) -> Any:
     kind = _Vector(dtype.dtype, lanes.literal_value)
     return kind(lanes, dtype), lambda context, *_: context.get_value_type(kind)(None)
@@ -162,24 +176,57 @@ def as_float64(_: Any, vector: Any) -> Any:
     return kind(vector), emit
 
 
-def _over_pairs(combine: Callable[..., Any], squared: bool) -> Any:
-    """Make a function from 2n int16 lanes to n int32 lanes, one for each adjacent pair."""
-
-    def define(_: Any, vector: Any) -> Any:
-        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            wide = builder.sext(values[0], ir.VectorType(_INT32, vector.lanes))
-            terms = builder.mul(wide, wide) if squared else wide
-            sides = (_pick(builder, terms, range(side, vector.lanes, 2)) for side in (0, 1))
-            return combine(builder, *sides)
-
-        return _Vector(types.int32, vector.lanes // 2)(vector), emit
-
-    return _intrinsic(define)
+@_intrinsic
+def floor(_: Any, vector: Any) -> Any:
+    return vector(vector), lambda _, builder, __, values: _call(builder, "floor", *values)
 
 
-pair_squares = _over_pairs(_plus, squared=True)
-pair_sums = _over_pairs(_plus, squared=False)
-pair_maxima = _over_pairs(_larger, squared=False)
+@_intrinsic
+def bits_as_number(_: Any, vector: Any) -> Any:
+    """The bit pattern of each float64, read as an integer and converted to float64."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        bits = builder.bitcast(values[0], ir.VectorType(ir.IntType(64), vector.lanes))
+        return builder.sitofp(bits, values[0].type)
+
+    return vector(vector), emit
+
+
+@_intrinsic
+def number_as_bits(_: Any, vector: Any) -> Any:
+    """The inverse of `bits_as_number`."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        bits = builder.fptosi(values[0], ir.VectorType(ir.IntType(64), vector.lanes))
+        return builder.bitcast(bits, values[0].type)
+
+    return vector(vector), emit
+
+
+@_intrinsic
+def pair_squares(_: Any, vector: Any) -> Any:
+    """From 2n int16 lanes to n int32 lanes: the sum of the squares of each adjacent pair."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        wide = builder.sext(values[0], ir.VectorType(_INT32, vector.lanes))
+        squares = builder.mul(wide, wide)
+        return builder.add(*(_pick(builder, squares, range(at, vector.lanes, 2)) for at in (0, 1)))
+
+    return _Vector(types.int32, vector.lanes // 2)(vector), emit
+
+
+@_intrinsic
+def unpair(_: Any, vector: Any) -> Any:
+    """From 2n int16 lanes, none negative, to two vectors of n int32 lanes: each pair's halves."""
+    kind = _Vector(types.int32, vector.lanes // 2)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = builder.bitcast(values[0], context.get_value_type(kind))
+        low = builder.and_(pairs, _spread(builder, _INT32(0xFFFF), kind.lanes))
+        high = builder.lshr(pairs, _spread(builder, _INT32(16), kind.lanes))
+        return context.make_tuple(builder, signature.return_type, [low, high])
+
+    return types.UniTuple(kind, 2)(vector), emit
 
 
 def _over_lanes(combine: Callable[..., Any]) -> Any:
@@ -206,13 +253,14 @@ largest = _over_lanes(_larger)
 
 
 @_intrinsic
-def find(_: Any, vector: Any, value: Any) -> Any:
-    """The first lane of an integer vector that holds the value."""
+def first_at_most(_: Any, vector: Any, value: Any) -> Any:
+    """The first lane of an integer vector that does not exceed the value, or -1."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        equal = builder.icmp_signed("==", values[0], _spread(builder, values[1], vector.lanes))
-        bits = builder.zext(builder.bitcast(equal, ir.IntType(vector.lanes)), ir.IntType(64))
-        return builder.cttz(bits, cgutils.false_bit)
+        passed = builder.icmp_signed("<=", values[0], _spread(builder, values[1], vector.lanes))
+        bits = builder.zext(builder.bitcast(passed, ir.IntType(vector.lanes)), ir.IntType(64))
+        lane = builder.cttz(bits, cgutils.true_bit)
+        return builder.select(cgutils.is_null(builder, bits), bits.type(-1), lane)
 
     return types.int64(vector, vector.dtype), emit
 
@@ -227,6 +275,18 @@ def with_lane(_: Any, vector: Any, lane: Any, value: Any) -> Any:
         return builder.select(chosen, _spread(builder, values[2], vector.lanes), values[0])
 
     return vector(vector, types.int32, vector.dtype), emit
+
+
+@_intrinsic
+def padded(_: Any, vector: Any, lanes: Any, value: Any) -> Any:
+    """The vector, lengthened with copies of the value."""
+    picks = [min(lane, vector.lanes) for lane in range(lanes.literal_value)]
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        padding = _spread(builder, values[2], vector.lanes)
+        return builder.shuffle_vector(values[0], padding, ir.VectorType(_INT32, len(picks))(picks))
+
+    return _Vector(vector.dtype, len(picks))(vector, lanes, vector.dtype), emit
 
 
 @_intrinsic

@@ -92,7 +92,7 @@ def _search(
             if skip:
                 continue
             visited += 1
-            length = distance(rows, node, query, p)
+            length = distance(rows, node, query, p, best_distances[0])
             if best.offer(best_distances, best_indices, length, indices[node]) and len(log):
                 logged = record(log, logged, Step.FIND, node, indices[node], length)
 

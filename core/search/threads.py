@@ -1,9 +1,10 @@
 """Sharing a batch among the cores."""
 
 import os
+from _thread import start_new_thread
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from queue import SimpleQueue
 
 
 def core_count() -> int:
@@ -15,19 +16,22 @@ def core_count() -> int:
 def for_each_part(count: int, part_size: int, work: Callable[[slice], object]) -> None:
     """Call `work` on slices that cover range(count). No thread outlives the call."""
     starts = iter(range(0, count, part_size))
+    outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
 
     def take_parts() -> None:
         try:
             for start in starts:
                 work(slice(start, start + part_size))
-        finally:
+        except BaseException as error:
             deque(starts, maxlen=0)  # after an error or Ctrl+C, leave the others nothing to do
+            outcomes.put(error)
+        else:
+            outcomes.put(None)
 
-    helpers = min(core_count() - 1, (count - 1) // part_size)
-    if not helpers:
-        return take_parts()
-    with ThreadPoolExecutor(helpers, "digitree-search") as pool:
-        running = [pool.submit(take_parts) for _ in range(helpers)]
-        take_parts()
-        for helper in running:
-            helper.result()
+    threads = min(core_count(), -(-count // part_size))
+    for _ in range(threads - 1):
+        start_new_thread(take_parts, ())  # Thread.start would wait for longer than a small batch
+    take_parts()
+    for error in [outcomes.get() for _ in range(threads)]:
+        if error:
+            raise error

@@ -11,7 +11,13 @@ from hypothesis.extra.numpy import arrays
 
 from digitree.core.search import BruteForce, KDTree, Step, TextbookTree
 
-SEARCHERS = [KDTree, TextbookTree, partial(TextbookTree, split="cycle"), BruteForce]
+SEARCHERS = [
+    KDTree,
+    partial(KDTree, leaf_size=8),
+    TextbookTree,
+    partial(TextbookTree, split="cycle"),
+    BruteForce,
+]
 SIX_POINTS = [(2, 3), (5, 4), (9, 6), (4, 7), (8, 1), (7, 2)]
 POWERS = [1, 1.2, 1.7, 2, 2, 2, 3, 7.5, 50, 2000, math.inf]
 every_searcher = pytest.mark.parametrize("searcher", [KDTree, TextbookTree, BruteForce])
@@ -175,7 +181,16 @@ def clustered(count, width):
 def test_the_tree_prunes_in_many_dimensions(outlier):
     values = clustered(20_100, 64) + 1e6
     values[-1] *= outlier
-    assert KDTree(values[100:]).query(values[:100]).points_compared.mean() < 0.05 * 20_000
+    assert (
+        KDTree(values[100:], leaf_size=8).query(values[:100]).points_compared.mean() < 0.05 * 20_000
+    )
+
+
+def test_leaf_size():
+    points = clustered(256, 20)
+    assert [KDTree(points, size).node_count for size in (8, 32, None)] == [63, 15, 3]
+    with pytest.raises(ValueError, match="leaf_size must be 8 or a multiple of 32, not 40"):
+        KDTree(points, 40)
 
 
 def test_brute_force_counts():

@@ -1,0 +1,74 @@
+"""Lower bounds on the lattice: from a query to a node's box, and to each point of a block."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from digitree.core.search import simd
+from digitree.core.search.jit import inlined
+from digitree.core.search.lattice import NEVER, Codes
+from digitree.core.search.layout import BOX_LANES, NARROW_BLOCK, WIDE_BLOCK, Layout
+
+_BOX_TOTALS = BOX_LANES // 2
+
+
+@inlined
+def _with_gaps(totals: Any, gaps: Any, norm: float) -> Any:
+    """Add two int16 gaps to each int32 total. Euclidean totals are left squared."""
+    if norm == 2:
+        return totals + simd.pair_squares(gaps)
+    one, other = simd.unpair(abs(gaps))
+    return max(totals, max(one, other)) if norm == math.inf else totals + (one + other)
+
+
+@inlined
+def write_box(tree: Layout, code: Codes, box: Codes) -> None:
+    """Store a query's code as a box of no size, so that one subtraction gives all its gaps."""
+    for at in range(0, tree.boxes.shape[1], BOX_LANES):
+        simd.store(box, at, simd.zeros(BOX_LANES, np.int16))
+    for axis in range(tree.box_axes):
+        box[2 * axis], box[2 * axis + 1] = code[axis], -code[axis]
+
+
+@inlined
+def box_bound(tree: Layout, node: int, query_box: Codes) -> Any:
+    width, norm = tree.boxes.shape[1], tree.lattice.norm
+    totals = simd.zeros(_BOX_TOTALS, np.int32)
+    for at in range(0, width, BOX_LANES):
+        sides = simd.load(tree.boxes, node * width + at, BOX_LANES)
+        totals = _with_gaps(totals, max(sides - simd.load(query_box, at, BOX_LANES), 0), norm)
+    return simd.largest(totals) if norm == math.inf else simd.total(totals)
+
+
+def _for_blocks_of(points: int) -> Callable[[Layout, int, Codes, int], Any]:
+    lanes = 2 * points
+
+    @inlined
+    def block_bounds(tree: Layout, start: int, code: Codes, limit: int) -> Any:
+        """A bound for each point of the block at `start`, refined until all are past the limit."""
+        lattice, blocks, norm = tree.lattice, tree.blocks, tree.lattice.norm
+        # Two running totals, so that an addition need not wait for the one before.
+        bounds = totals = others = simd.zeros(points, np.int32)
+        for stage in range(lattice.stages):
+            at = (stage * blocks.shape[1] + start // points) * blocks.shape[2] * lanes
+            for axis in range(stage * lattice.stage_axes, (stage + 1) * lattice.stage_axes, 4):
+                gaps = simd.load(blocks, at, lanes) - simd.load_pair(code, axis, lanes)
+                totals = _with_gaps(totals, gaps, norm)
+                gaps = simd.load(blocks, at + lanes, lanes) - simd.load_pair(code, axis + 2, lanes)
+                others = _with_gaps(others, gaps, norm)
+                at += 2 * lanes
+            remainder = simd.load_pair(code, lattice.stages * lattice.stage_axes + 2 * stage, lanes)
+            bounds = max(totals, others) if norm == math.inf else totals + others
+            if norm == 2:
+                bounds = bounds + simd.pair_squares(simd.load(blocks, at, lanes) - remainder)
+            if simd.first_at_most(bounds, limit) < 0:
+                break
+        return simd.padded(bounds, WIDE_BLOCK, NEVER)
+
+    return block_bounds
+
+
+narrow_block_bounds = _for_blocks_of(NARROW_BLOCK)
+wide_block_bounds = _for_blocks_of(WIDE_BLOCK)

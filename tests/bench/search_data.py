@@ -1,0 +1,70 @@
+"""The data sets of the search benchmark. Each is a function that returns (points, queries)."""
+
+import gzip
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+SHARED = Path(__file__).resolve().parents[3] / "shared" / "data"
+
+
+class DataSets:
+    def __init__(self, folder):
+        self.folder = folder
+        self.get = cache(lambda name: getattr(self, name)())
+
+    def _images(self, pattern):
+        path = next(self.folder.rglob(pattern))
+        return np.frombuffer(gzip.decompress(path.read_bytes()), np.uint8, offset=16).reshape(
+            -1, 784
+        )
+
+    def mnist(self):
+        return self._images("train-images*.gz"), self._images("t10k-images*.gz")[:2000]
+
+    def mnist_float64(self):
+        return tuple(side / 255 for side in self.get("mnist"))
+
+    def binary(self):
+        crops = self._images("t10k-images*.gz").reshape(-1, 28, 28)[:, 2:-2, 2:-2]
+        grids = [Image.fromarray(c).resize((32, 32), Image.Resampling.BILINEAR) for c in crops]
+        return np.split((np.array(grids) > 127).astype(np.uint8).reshape(-1, 1024), [8000])
+
+    def digits(self):
+        from sklearn.datasets import load_digits
+
+        values = load_digits().data
+        return np.split(values[np.random.RandomState(0).permutation(len(values))], [1437])
+
+    def uniform(self):
+        return np.split(np.random.default_rng(0).random((1_100_000, 3)), [1_000_000])
+
+    def noise(self):
+        return np.split(np.random.default_rng(0).standard_normal((21_000, 64), "f4"), [20_000])
+
+    def wide_noise(self):
+        return np.split(np.random.default_rng(0).standard_normal((10_500, 512), "f4"), [10_000])
+
+    def cube(self):
+        return np.split(np.random.default_rng(0).random((202_000, 10), "f4"), [200_000])
+
+    def shape(self):
+        return self._built_in(32, "shape")
+
+    def pixels(self):
+        return self._built_in(32, "pixels")
+
+    def small_pixels(self):
+        return self._built_in(8, "pixels")
+
+    def _built_in(self, grid, features):
+        """The product's references, and MNIST test digits as the recogniser would see them."""
+        from digitree.core.data.references import builtin_references
+        from digitree.core.ink.descriptor import describe
+        from digitree.core.ink.grid import images_to_grids
+
+        images = self._images("t10k-images*.gz")[:1000].reshape(-1, 28, 28)
+        queries = describe(images_to_grids(images, grid), features)
+        return builtin_references(grid).points(features), queries
