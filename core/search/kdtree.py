@@ -64,11 +64,12 @@ class KDTree(Tree):
         first, start, stop, axes = layout.nodes[:, [CHILD, START, STOP, AXIS]].T.astype(np.int64)
         children = np.where(first[:, None] > 0, first[:, None] + [0, 1], -1)
         splits = layout.boxes[children[:, 1], 2 * axes] / layout.lattice.scale
-        if not len(layout.lattice.turn):
+        turned = len(layout.lattice.turn) > 0
+        if not turned:
             axes = layout.lattice.columns.take(axes, mode="clip")
             splits += layout.lattice.origin[axes]
         axes[first == 0], splits[first == 0] = -1, math.nan
-        return Outline(children, stop - start, axes, splits, np.full(len(first), -1))
+        return Outline(children, stop - start, axes, splits, np.full(len(first), -1), turned)
 
     def _layout(self, p: float) -> Layout:
         norm = bounding_norm(p)

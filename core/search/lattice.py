@@ -19,7 +19,7 @@ from digitree.core.search import simd
 from digitree.core.search.frame import fit_frame, offsets, sample_rows, usual_maximum
 from digitree.core.search.jit import inlined, kernel
 from digitree.core.search.results import Floats, Integers
-from digitree.core.search.threads import for_each_part
+from digitree.core.search.threads import for_each_part, serial_blas
 
 Codes: TypeAlias = NDArray[np.int16]
 
@@ -65,7 +65,8 @@ def fit_lattice(table: NDArray[Any], norm: float) -> Lattice:
     columns = np.argsort(-variances, kind="stable")[:_MAX_AXES].astype(np.int64)
     count = len(columns)
     if norm == 2:
-        axes, spreads = _principal_axes(sample)
+        with serial_blas():
+            axes, spreads = _principal_axes(sample)
         if spreads.sum() >= _LEAST_TURNED_SHARE * variances.sum():
             count = axes.shape[1]
             padded = np.pad(axes, ((0, 0), (0, -count % _TURN_LANES)))

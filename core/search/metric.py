@@ -53,7 +53,7 @@ def _power_sum(rows: Rows, row: int, query: Floats, p: float, unit: float) -> fl
 
 @inlined
 def _nearly_power(values: Any, p: float) -> Any:
-    """`values ** p` from just below, in a fortieth of the time.
+    """`values ** p` from just below, and far quicker.
 
     A float's bits are its log2, if straight lines join the powers of two. A parabola bends each
     line towards the true curve, and stops short of it.
@@ -67,6 +67,8 @@ def _nearly_power(values: Any, p: float) -> Any:
 
 @inlined
 def _surely_beyond(rows: Rows, row: int, query: Floats, p: float, cutoff: float) -> bool:
+    if not _SMALLEST_SAFE_SUM < cutoff < 1 / _SMALLEST_SAFE_SUM:
+        return False
     scale = (1 - 1e-9) / cutoff
     totals = simd.zeros(LANES, np.float64)
     for column in range(0, rows.width - LANES + 1, LANES):
@@ -84,9 +86,8 @@ def distance(rows: Rows, row: int, query: Floats, p: float, cutoff: float) -> fl
         total = _power_sum(rows, row, query, 2.0, 1.0)
         if _SMALLEST_SAFE_SUM < total < math.inf:
             return math.sqrt(total)
-    elif _needs_pow(p) and _SMALLEST_SAFE_SUM < cutoff < 1 / _SMALLEST_SAFE_SUM:
-        if _surely_beyond(rows, row, query, p, cutoff):
-            return math.inf
+    elif _needs_pow(p) and _surely_beyond(rows, row, query, p, cutoff):
+        return math.inf
     unit = 1.0
     while True:
         total = _power_sum(rows, row, query, p, unit)

@@ -45,6 +45,7 @@ class Outline(NamedTuple):
     axes: Integers  # the axis that it splits, or -1
     splits: Floats  # where it splits that axis
     points: Integers  # the index of the point that it holds, or -1 if it holds none or many
+    turned: bool = False  # the axes are the data's principal axes, not its columns
 
 
 @dataclass(frozen=True, eq=False)

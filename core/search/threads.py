@@ -3,8 +3,23 @@
 import os
 from _thread import start_new_thread
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from queue import SimpleQueue
+from threading import Lock
+
+from threadpoolctl import ThreadpoolController
+
+_blas_libraries = cache(ThreadpoolController)
+_blas_lock = Lock()  # the limit is global, so overlapping users would restore each other's
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Threaded factorisations spin, and take twenty times as long when the cores are busy."""
+    with _blas_lock, _blas_libraries().limit(limits=1, user_api="blas"):
+        yield
 
 
 def core_count() -> int:
@@ -14,7 +29,7 @@ def core_count() -> int:
 
 
 def for_each_part(count: int, part_size: int, work: Callable[[slice], object]) -> None:
-    """Call `work` on slices that cover range(count). No thread outlives the call."""
+    """Call `work` on slices that cover range(count), with no pool left behind."""
     starts = iter(range(0, count, part_size))
     outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
 
