@@ -12,10 +12,11 @@ from digitree.core.data import arrays, bitmaps, folders
 from digitree.core.data.files import (
     DataError,
     File,
+    Listing,
     disk_file,
-    folder_files,
+    list_folder,
+    list_zip,
     named_errors,
-    zip_files,
 )
 from digitree.core.data.labelled import (
     LabelledSet,
@@ -52,7 +53,7 @@ def load_data(
     with named_errors(name):
         is_folder = bool(name) and Path(name).is_dir()
     if is_folder:
-        return reader.read_collection(str(Path(name)), folder_files(Path(name)))
+        return reader.read_collection(str(Path(name)), list_folder(Path(name)))
     return reader.read_file(disk_file(name), _files_beside(Path(name)))
 
 
@@ -69,15 +70,15 @@ class _Reader:
         if not content:
             raise DataError(f"{name}: is empty")
         if content.startswith((b"PK\3\4", b"PK\5\6")):
-            members = zip_files(name, content)
-            names = [member.parts[-1] for member in members]
+            listing = list_zip(name, content)
+            names = [member.parts[-1] for member in listing.files]
             if names and all(member.endswith(".npy") for member in names):
-                return arrays.read_npz(name, members)
+                return arrays.read_npz(name, listing.files)
             if "workbook.xml" in names or "content.xml" in names:
                 raise DataError(f"{name}: is a workbook; save the sheet as CSV")
             if nested:
                 raise DataError(f"{name}: is a zip inside a data set; give it by itself")
-            return self.read_collection(name, members)
+            return self.read_collection(name, listing)
         if arrays.is_idx(content):
             return arrays.read_idx(file, content, beside)
         if b"\0" in content[:10_000]:
@@ -90,7 +91,10 @@ class _Reader:
             return bitmaps.read_labelled_bitmaps(name, content)
         return read_table(name, content, self.label_column, self.progress)
 
-    def read_collection(self, name: str, files: list[File]) -> LabelledSet | TrainAndTest:
+    def read_collection(self, name: str, listing: Listing) -> LabelledSet | TrainAndTest:
+        # A download often stands beside its unpacked copy.
+        unpacked = {(*file.parts[:-1], file.parts[-1] + ".gz") for file in listing.files}
+        files = [file for file in listing.files if file.parts not in unpacked]
         samples = list(filter(folders.is_sample, files))
         used = samples or list(filter(folders.is_whole_set, files))
         if not used:
@@ -110,6 +114,8 @@ class _Reader:
             if isinstance(train, TrainAndTest) or isinstance(test, TrainAndTest):
                 raise DataError(f"{name}: holds several data sets ({_some(used)}); give one")
             loaded: LabelledSet | TrainAndTest = TrainAndTest(train, test)
+        elif empty := folders.empty_side(listing.folders, used):
+            raise DataError(f"{name}: one side is empty, as {empty} holds no samples")
         else:
             loaded = read(used)
 

@@ -12,7 +12,7 @@ from functools import partial
 from io import BytesIO
 from pathlib import Path
 from stat import S_ISREG
-from typing import IO
+from typing import IO, NamedTuple
 
 MAX_BYTES = 1_000_000_000
 MAX_FILES = 1_000_000
@@ -41,6 +41,15 @@ class File:
                 content = stream.read(size + 1)  # a zip's member may unpack to more than it says
             return _gunzip(content, self.name) if content.startswith(b"\x1f\x8b") else content
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """An open zip cannot be sent to another process, so a file travels with its content."""
+        return File, (self.name, self.parts, partial(_open_in_memory, self.read()))
+
+
+class Listing(NamedTuple):
+    files: list[File]
+    folders: set[tuple[str, ...]]  # the empty ones too
+
 
 @contextmanager
 def named_errors(name: str) -> Iterator[None]:
@@ -64,14 +73,15 @@ def disk_file(path: str, parts: tuple[str, ...] = ()) -> File:
     return File(path, parts or (Path(path).name,), partial(_open_on_disk, path))
 
 
-def folder_files(root: Path) -> list[File]:
-    files = []
+def list_folder(root: Path) -> Listing:
+    files, folders = [], set()
     waiting: list[tuple[str, tuple[str, ...], tuple[str, ...]]] = [(str(root), (), ())]
     with named_errors(str(root)):
         while waiting:
             folder, parts, ancestors = waiting.pop()
             if (real := os.path.realpath(folder)) in ancestors:
                 continue  # a link back to a folder that holds it
+            folders.add(parts)
             with os.scandir(folder) as entries:
                 for entry in entries:
                     if _is_system_file(entry.name):
@@ -81,10 +91,10 @@ def folder_files(root: Path) -> list[File]:
                     else:
                         files.append(disk_file(entry.path, (*parts, entry.name)))
             _check_count(str(root), len(files))
-    return sorted(files, key=_order)
+    return Listing(sorted(files, key=_order), folders)
 
 
-def zip_files(name: str, content: bytes) -> list[File]:
+def list_zip(name: str, content: bytes) -> Listing:
     """The members of a zip, which are unpacked in memory when they are read."""
     _check_count(name, content.count(b"PK\1\2"))  # far quicker than parsing the directory
     with named_errors(name):
@@ -92,10 +102,11 @@ def zip_files(name: str, content: bytes) -> list[File]:
     members = archive.infolist()
     if sum(member.file_size for member in members) > MAX_BYTES:
         raise DataError(f"{name}: unpacks to {_TOO_LARGE}")
-    files = []
+    files, folders = [], set()
     for member in members:
         path = member.filename.replace("\\", "/")
         parts = tuple(part for part in path.split("/") if part not in ("", ".", ".."))
+        folders.add(parts if path.endswith("/") else parts[:-1])
         if path.endswith("/") or not parts or any(map(_is_system_file, parts)):
             continue
         if member.flag_bits & 1:
@@ -104,7 +115,7 @@ def zip_files(name: str, content: bytes) -> list[File]:
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise DataError(f"{name}: uses an unusual compression; unpack it and give the folder")
         files.append(File(f"{name}/{path}", parts, partial(_open_member, archive, member)))
-    return sorted(files, key=_order)
+    return Listing(sorted(files, key=_order), folders)
 
 
 def _open_on_disk(path: str) -> tuple[IO[bytes], int]:
@@ -118,6 +129,10 @@ def _open_on_disk(path: str) -> tuple[IO[bytes], int]:
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> tuple[IO[bytes], int]:
     return archive.open(member), member.file_size
+
+
+def _open_in_memory(content: bytes) -> tuple[IO[bytes], int]:
+    return BytesIO(content), len(content)
 
 
 def _gunzip(packed: bytes, name: str) -> bytes:

@@ -59,6 +59,17 @@ def train_and_test(files: list[File], by_file_name: bool) -> tuple[list[File], l
     return (train, test) if train and test else None
 
 
+def empty_side(folders: set[tuple[str, ...]], used: list[File]) -> str | None:
+    """A train or test folder that holds nothing, although the other side is there."""
+    sided = sorted(path for path in folders if _side(path[-1:]))
+    if not sided:
+        return None
+    filled = {file.parts[:depth] for file in used for depth in range(len(file.parts))}
+    sides_found = {_side(path[-1:]) for path in filled} - {None}
+    lacking = (p for p in sided if p not in filled and sides_found - {_side(p[-1:])})
+    return next(map("/".join, lacking), None)
+
+
 def read_samples(name: str, files: list[File], progress: Progress) -> LabelledSet:
     labels = _labels(files)
     samples: list[Values | File] = []

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from io import BytesIO, TextIOWrapper
-from itertools import chain, pairwise
+from itertools import chain
 from math import isqrt
 from typing import Any
 
@@ -170,10 +170,10 @@ def _is_heading(cells: list[str]) -> bool:
     numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
     if 2 * len(numbers) <= len(cells) or any(cell in _LABEL_NAMES for cell in cells):
         return True
-    # pandas names columns 0, 1, 2 and so on.
-    counts = [int(cell) if len(cell) < 9 and cell.isdecimal() else -9 for cell in numbers]
-    breaks = sum(after != before + 1 for before, after in pairwise(counts))
-    return len(counts) >= 16 and counts[0] in (0, 1) and breaks <= 1
+    # pandas names columns 0, 1, 2 and so on, and starts again at 0 for labels that were joined on.
+    counting = [str(count) for count in range(len(numbers) + 1)]
+    forms = (counting[:-1], counting[1:], [*counting[:-2], "0"], ["0", *counting[:-2]])
+    return len(numbers) >= 16 and numbers in forms
 
 
 def _parse(layout: _Layout, block: list[_Line]) -> Values:

@@ -20,7 +20,7 @@ T = TypeVar("T")
 _SECONDS_BETWEEN_REPORTS = 0.05
 
 
-class Stopped(RuntimeError):
+class Stopped(ChildProcessError):
     """The child ended before it answered."""
 
 
@@ -76,7 +76,7 @@ class Worker:
 
 def _start_child() -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
+        [sys.executable, "-P", "-c", f"import {__name__} as child; child.serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,  # Ctrl+C in the terminal is for the parent to handle
@@ -89,7 +89,10 @@ def _send(pipe: IO[bytes], message: Any) -> None:
     pipe.flush()
 
 
-def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
+def serve() -> None:
+    """The child's side."""
+    requests, answers = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
     last_stage, last_time = "", 0.0
 
     def progress(stage: str, done: int, total: int) -> None:
@@ -98,7 +101,7 @@ def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
             last_stage, last_time = stage, time.monotonic()
             _send(answers, ("progress", (stage, done, total)))
 
-    with suppress(EOFError, BrokenPipeError):  # the parent has gone
+    with suppress(EOFError, OSError, pickle.UnpicklingError), answers:  # the parent has gone
         while True:
             work, last_stage = pickle.load(requests), ""
             try:
@@ -107,8 +110,3 @@ def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
                 answer = ("error", error)
             _send(answers, answer)
             del answer
-
-
-if __name__ == "__main__":
-    _pipe, sys.stdout = sys.stdout.buffer, sys.stderr
-    _serve(sys.stdin.buffer, _pipe)

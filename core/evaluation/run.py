@@ -8,6 +8,7 @@ import numpy as np
 from digitree.core.data.files import DataError
 from digitree.core.data.labelled import LabelledSet, Progress, Values, no_progress, size_text
 from digitree.core.evaluation.experiment import Experiment
+from digitree.core.evaluation.normalising import grids_of
 from digitree.core.evaluation.preview import thumbnails
 from digitree.core.evaluation.report import Evidence, Reference, Report, Run, vote_weights
 from digitree.core.evaluation.sides import Sides, load_sides
@@ -114,7 +115,7 @@ def _prepare(data: LabelledSet, experiment: Experiment, progress: Progress) -> _
 
     from digitree.core.ink.descriptor import describe
 
-    grids = data.grids(experiment.grid, progress)
+    grids = grids_of(data, experiment.grid, progress)
     batches = []
     for start in range(0, len(grids), _BATCH):
         progress("Describing", start, len(grids))

@@ -89,7 +89,7 @@ def assert_whole(found):
         each("set/{label}/é{n}.TXT", lambda bits: b"\xef\xbb\xbf" + bitmap_text(bits, "\r\n")),
         each("{label}/writer/{n}.PNG", lambda bits: png(bits * 255)),
         each("train/{label}-{n}.png", lambda bits: png(bits * 255)),
-        {"deep/table.csv": CSV},
+        {"deep/table.csv": CSV, "deep/table.csv.gz": gzip.compress(CSV)},
     ],
 )
 def test_folders_and_zips(collect, entries):
@@ -196,6 +196,7 @@ def test_a_keras_file_supplies_both_sides(write):
         ({"7/a.png": png(BITS[0]), "7/b.docx": b"words"}, r"b\.docx"),
         ({"1_a.png": png(BITS[0]), "2_b.png": png(BITS[0, :5])}, r"2_b\.png is 8×5 but 1_a"),
         ({"a.csv": CSV, "b.csv": CSV}, "several data sets"),
+        ({"train/7/a.txt": b"0101", "test/.DS_Store": b""}, "empty, as test holds no samples"),
         ({"README.md": b"Hello"}, "holds no pictures"),
     ],
 )

@@ -3,6 +3,7 @@ import json
 import os
 import shlex
 import threading
+import zipfile
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +15,7 @@ from PIL import Image
 from sklearn.datasets import load_digits
 
 from digitree.core.data.datasets import DataError, from_arrays, load_data
-from digitree.core.evaluation import Experiment, evaluate, export
+from digitree.core.evaluation import Experiment, evaluate, export, normalising
 from digitree.core.evaluation.experiment import SEARCHERS, preset_a, preset_b
 from digitree.core.evaluation.peer import SklearnSearcher
 from digitree.core.evaluation.preview import preview
@@ -187,6 +188,21 @@ def test_exports_keep_names_as_text(tmp_path):
         ]
     saved = json.loads((tmp_path / "a.json").read_text())
     assert (saved["runs"][0]["correct"], saved["duplicates"]) == (3, 2)
+
+
+def test_processes_share_the_normalising_of_a_large_set(tmp_path, monkeypatch):
+    monkeypatch.setattr(normalising, "_SAMPLES_WORTH_A_PROCESS", 5)
+    monkeypatch.setattr(normalising, "_PART", 3)
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        for n, image in enumerate(DIGITS.images[:10].astype(np.uint8)):
+            with archive.open(f"{n}_a.png", "w") as file:
+                Image.fromarray(image).save(file, "PNG")
+        archive.writestr("9_broken.png", "no picture")
+    data = load_data(tmp_path / "a.zip")
+    shared = normalising.grids_of(data.take(np.arange(10)), 32, lambda *_: None)
+    assert np.array_equal(shared, digits(0, 10).grids(32))
+    with pytest.raises(DataError, match="9_broken"):
+        normalising.grids_of(data, 32, lambda *_: None)
 
 
 def test_a_worker_answers_reports_errors_and_outlives_a_kill(tmp_path):

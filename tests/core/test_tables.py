@@ -85,6 +85,10 @@ def test_a_column_that_names_the_rows_is_no_value(header, name):
     assert_clean(read(text([header, *table] if header else table)))
 
 
+def test_a_ramp_of_pixels_is_no_header():
+    assert len(read(text([[*map(str, range(64)), "3"], *rows()]))) == 13
+
+
 def test_a_column_named_label_may_stand_anywhere():
     table = [[*row[:5], row[-1], *row[5:-1]] for row in [[*NAMES, "label"], *rows()]]
     assert_clean(read(text(table)))
