@@ -26,7 +26,7 @@ TRAINING = {
     "generated": 400_000,
     "other": 110_000,
 }
-STEPS = {32: 30_000, 8: 30_000}
+STEPS = {32: 24_000, 8: 30_000}
 # For each source: how many samples to choose from, then how many usual and unusual ones to keep.
 REFERENCES = {
     Source.MNIST: (60_000, 11_000, 3_000),

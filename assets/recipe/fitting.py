@@ -17,9 +17,9 @@ from digitree.core.vote import distance_weights, vote
 
 Arrays = dict[str, NDArray[Any]]
 
-STYLE_AXES = 37
+STYLE_AXES = 21
 # The root mean square length of each part of the descriptor, and the cells' part in the style.
-CLASS_LENGTH, STYLE_LENGTH, CELL_SHARE = 10.0, 6.0, 0.6
+CLASS_LENGTH, STYLE_LENGTH, CELL_SHARE = 10.0, 8.0, 0.6
 # The last axis rises from zero at this log-odds of "no digit", by this much for each unit.
 STRANGE_FROM, STRANGE_SLOPE = -3.0, 1.6
 

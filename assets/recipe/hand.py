@@ -164,7 +164,7 @@ def _mishaps(strokes: list[Stroke], rng: Generator) -> list[Stroke]:
     at = int(rng.integers(len(first)))
     if chance < 0.06:  # the pen skips
         first = resample(first, 3)
-        at, skipped = int(rng.integers(len(first))) + 1, int(rng.integers(1, 6))
+        at, skipped = int(rng.integers(len(first))) + 1, int(rng.integers(1, 8))
         parts = [first[:at], first[at + skipped :]] if len(first) > 12 else [first]
         return [part for part in parts if len(part)] + strokes[1:]
     if chance < 0.08:  # a stray touch

@@ -79,7 +79,7 @@ def blots_in(grey: Bitmap, dark_ink: bool, window: float) -> list[Blot]:
     padded = np.pad(labels, 2), np.pad(ink, 2), np.pad(paper, 2, mode="edge")
     measured = (_measure(label, places[label - 1], *padded) for label in seeded.tolist())
     on_paper = [blot for blot in measured if blot and blot.paper > 0.28 * bright]
-    return _without_specks(_without_objects(on_paper, grey.shape, clean=not grain), grey.shape)
+    return _without_specks(_without_objects(on_paper, grey.shape, not grain, rules), grey.shape)
 
 
 def _darkest_writing(ink: Floats, floor: float) -> float:
@@ -137,19 +137,25 @@ def _grown(values: NDArray[Any]) -> NDArray[Any]:
     return values
 
 
-def _without_objects(blots: list[Blot], shape: tuple[int, ...], clean: bool) -> list[Blot]:
+def _without_objects(
+    blots: list[Blot], shape: tuple[int, ...], clean: bool, rules: float
+) -> list[Blot]:
     """What touches the border is writing that was cropped close, or an object reaching in."""
     if shape[0] >= 3 * shape[1] or not any(blot.border for blot in blots):
         return blots  # a picture so narrow is a cropped 1
-    written = [
-        blot
-        for blot in blots
-        if blot.size > 2.5 * blot.pen_width
-        and (
-            not blot.border or (blot.width < 2.5 * blot.height and (clean or blot.contrast > 0.15))
-        )
-        and (blot.border < 0.38 * blot.outline or (clean and 4 * blot.width < blot.height))
-    ]
+
+    def looks_written(blot: Blot) -> bool:
+        if not blot.border:
+            return blot.size > 2.5 * blot.pen_width
+        hugs = blot.border >= 0.38 * blot.outline
+        if clean:  # no object reaches into a picture that no camera made
+            shaped = blot.size > 2.5 * blot.pen_width and (not hugs or 4 * blot.width < blot.height)
+        else:
+            long = blot.size > 4 * blot.pen_width or blot.height > 0.7 * shape[0]
+            shaped = long and not hugs and blot.contrast > max(0.15, 1.3 * rules)
+        return shaped and blot.width < 2.5 * blot.height
+
+    written = list(filter(looks_written, blots))
     inner = [blot for blot in written if not blot.border and blot.size > 0.02 * max(shape)]
     cropped = [blot for blot in written if blot.height > 0.8 * shape[0] and (clean or not inner)]
     model = max(cropped or inner or written, key=lambda blot: blot.area, default=None)

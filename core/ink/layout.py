@@ -1,16 +1,17 @@
 """From marks to lines of digits and signs."""
 
 import heapq
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
-from statistics import median_low
 from typing import TypeAlias
 
 from digitree.core.ink.cutting import cut_apart
 from digitree.core.ink.lines import find_lines, writing_height
 from digitree.core.ink.marks import Mark, Misfit, fuse, gap, overlap_across, united
 from digitree.core.ink.punctuation import sign_of
+from digitree.core.ink.types import Box
 
 Line: TypeAlias = list[Mark | str]
 """From left to right: a mark for each digit, and a character for each sign or space."""
@@ -54,18 +55,33 @@ def _read_line(marks: list[Mark], misfit: Misfit) -> Line:
     items = _group(pieces, height, misfit) + [mark for mark in marks if signs[mark]]
     items.sort(key=_place)
 
-    gaps = [-overlap_across(left.box, right.box) for left, right in pairwise(items)]
+    gaps = [_clearance(left, right, height) for left, right in pairwise(items)]
+    narrowest_space = _narrowest_space(gaps)
     line: Line = [signs.get(items[0]) or items[0]]
-    # The narrower half of the gaps shows the writer's spacing, even in "1 22 3".
-    usual = median_low(sorted(gaps)[: (len(gaps) + 1) // 2]) if len(gaps) > 1 else 0.65 * height
-    for space, item in zip(gaps, items[1:], strict=True):
+    for width, item in zip(gaps, items[1:], strict=True):
         sign = signs.get(item)
         bound = sign in (".", ",") or line[-1] in (".", "-")
-        if space > max(2.3 * usual, usual + 0.55 * height, (1.2 if bound else 0.8) * height):
+        if width >= narrowest_space and (width > 1.2 or not bound):
             line.append(" ")
         if not (sign and line[-1] == sign):  # a sign that was gone over twice is still one
             line.append(sign or item)
     return line
+
+
+def _clearance(left: Mark, right: Mark, height: float) -> float:
+    """The gap in line heights. A bare 1 is given the room that writers leave around it."""
+    room = sum(max(0.35 * mark.box.height - mark.box.width, 0) / 2 for mark in (left, right))
+    return (-overlap_across(left.box, right.box) - room) / height
+
+
+def _narrowest_space(gaps: list[float]) -> float:
+    """Spaces stand clearly apart from the line's other gaps; even spacing has none."""
+    if len(gaps) == 1:
+        return 1.5
+    for narrower, wider in pairwise(sorted(gaps)):
+        if wider > max(1.7 * narrower, narrower + 0.4, 0.75):
+            return wider
+    return math.inf
 
 
 def _place(mark: Mark) -> float:
@@ -125,12 +141,20 @@ def _bond(pieces: list[Mark], cut: int, height: float) -> float:
             if shared > -0.5:
                 apart = gap(left, right) / height
                 touching = max(0.0, 1 - apart / 0.08)
-                bond = max(bond, 0.2 + 0.9 * touching - 4 * apart + 3 * min(shared, 0.35))
+                pull = 0.2 + 0.9 * touching - 4 * apart + 3 * min(shared, 0.35)
+                bond = max(bond, pull + 2 * _step(left.box, right.box, height))
     return bond
 
 
+def _step(left: Box, right: Box, height: float) -> float:
+    """How far both the top and the bottom drop, as they do from the arm of a 4 to its stem."""
+    if min(left.height, right.height) < 0.4 * height:
+        return 0
+    return min(max(min(right.top - left.top, right.bottom - left.bottom) / height, 0), 0.35)
+
+
 def _odd_size(digit: Mark, height: float, pieces: int) -> float:
-    short = max(0.0, 0.6 - digit.box.height / height)
+    short = max(0.0, (0.6 if pieces == 1 else 0.75) - digit.box.height / height)
     wide = max(0.0, digit.box.width / max(height, digit.box.height) - 1.3) if pieces > 1 else 0
     return 6 * short + wide
 
@@ -145,7 +169,8 @@ def _one_broken_digit(pieces: list[Mark], lines: list[Line], misfit: Misfit) -> 
     if len(digits) == 1:
         return False
     # The widest gap that must be crossed to reach every piece.
-    widest, waiting = 0.0, {piece: gap(pieces[0], piece) for piece in pieces[1:]}
+    first, *others = sorted(pieces, key=lambda piece: -piece.size)
+    widest, waiting = 0.0, {p: gap(first, p) for p in others if p.size > 0.05 * height}
     while waiting:
         nearest = min(waiting, key=waiting.__getitem__)
         widest = max(widest, waiting.pop(nearest) / height)
@@ -153,4 +178,4 @@ def _one_broken_digit(pieces: list[Mark], lines: list[Line], misfit: Misfit) -> 
     heights = [digit.box.height for digit in digits]
     uneven = 1 - min(heights) / (max(heights) or 1)
     apart = sum(map(misfit, digits)) + 0.3 * len(digits) + uneven - 0.2
-    return widest < 0.25 and misfit(whole) < min(1.5, apart - 4 * widest)
+    return widest < 0.25 and misfit(whole) < min(1.5, apart - 4 * max(widest - 0.08, 0))

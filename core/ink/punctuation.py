@@ -28,14 +28,17 @@ def sign_of(mark: Mark, tall: Sequence[Mark], height: float, misfit: Misfit) -> 
     flat = box.width > 2 * box.height
     if flat and box.width > 1.8 * height and level > 0.9 and len(others) > 1:
         return ""  # an underline
-    if any(_completes(mark, other, height, misfit) for other in beside):
+    between = bool(before and after)
+    touching = 0.09 if flat and between else 0.05
+    if any(_completes(mark, other, height, touching, misfit) for other in beside):
         return None
     covered = max(overlap_across(box, other.box) for other in beside)
     clear = all(not other.box.left <= _middle(mark) <= other.box.right for other in beside)
     if flat and box.width > 0.2 * height and 0.22 < level < 0.8 and covered < 0.3 * box.width:
         return "-"
-    between = bool(before and after)
-    if mark.size < 0.3 * height and (clear or between) and level > 0.72:
+    if not (clear or between):
+        return "" if mark.size < 0.16 * height else None
+    if mark.size < 0.3 * height and level > 0.72:
         tail = box.height > 0.14 * height and box.height > 1.4 * box.width
         hangs = box.height > 0.2 * height and lower > 1.1
         return "," if tail or hangs else "."
@@ -47,11 +50,11 @@ def sign_of(mark: Mark, tall: Sequence[Mark], height: float, misfit: Misfit) -> 
     return None
 
 
-def _completes(mark: Mark, digit: Mark, height: float, misfit: Misfit) -> bool:
+def _completes(mark: Mark, digit: Mark, height: float, touching: float, misfit: Misfit) -> bool:
     """Whether the mark touches a digit, carries on its last stroke, or is what the digit lacks."""
     apart = gap(mark, digit) / height
-    if not 0.05 < apart < 0.3:
-        return apart <= 0.05
+    if not touching < apart < 0.3:
+        return apart <= touching
     lowest_x, lowest_y = digit.points[digit.points[:, 1].argmax()]
     if mark.box.top > lowest_y and abs(_middle(mark) - lowest_x) < 0.09 * height:
         return True

@@ -1,6 +1,6 @@
 """Prints the accuracy tables of docs/recognition.md and writes contact sheets of what is misread.
 
-    python tests/bench/accuracy.py [EVAL_FOLDER] [--guard]
+python tests/bench/accuracy.py [EVAL_FOLDER] [--guard]
 """
 
 import argparse
@@ -123,12 +123,18 @@ def teaching(results):
 
     def count(kind, recognizer, later):
         for sample, reading in later:
-            counts[kind] += (1, is_wrong(sample, reading), is_wrong(sample, read(recognizer, sample)))
+            counts[kind] += (
+                1,
+                is_wrong(sample, reading),
+                is_wrong(sample, read(recognizer, sample)),
+            )
 
     corrections = 0
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         for writer, drawings in writers.items():
-            mistakes = [i for i, (s, r) in enumerate(drawings) if is_wrong(s, r) and len(r.text) == 1]
+            mistakes = [
+                i for i, (s, r) in enumerate(drawings) if is_wrong(s, r) and len(r.text) == 1
+            ]
             if not mistakes:
                 continue
             (sample, reading), *later = drawings[mistakes[0] :]
