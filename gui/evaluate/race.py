@@ -45,7 +45,7 @@ class _Padded(QStyledItemDelegate):
 class _TimeBar(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colors = theme.colors()
-        cell = QRectF(option.rect)
+        cell = QRectF(option.rect.intersected(option.widget.rect()))
         text = QRectF(cell.left(), cell.top(), _TIME_TEXT_WIDTH, cell.height())
         length = max(3.0, (cell.right() - text.right() - 8) * index.data(_BAR))
         painter.save()

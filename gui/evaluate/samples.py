@@ -115,10 +115,10 @@ class SamplesCard(Card):
         heading.addStrut(self.back.sizeHint().height())
         self.body.setContentsMargins(16, 8, 16, 8)
         self.body.addLayout(heading)
-        self.body.addWidget(self.list, 1)
+        self.body.addWidget(self.list, 3)
         self.body.addWidget(rule())
         self.body.addWidget(self.sentence)
-        self.body.addWidget(self.neighbors, 1)
+        self.body.addWidget(self.neighbors, 2)
 
     def show_mistakes(self, report: Report) -> None:
         mistakes = report.mistakes()
