@@ -1,7 +1,6 @@
 """The `digitree` command. It imports Qt only once it is ready to explain a failure."""
 
 import argparse
-import gc
 import os
 import signal
 import sys
@@ -40,7 +39,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from digitree.gui.main_window import MainWindow
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler waits for the next event
-    shorten_pauses()
     window = MainWindow()
     report_faults_to(window)
     window.show()
@@ -75,22 +73,6 @@ def start_qt() -> "QApplication":
     app.setDesktopFileName("digitree")
     app.setStyle("Fusion")
     return app
-
-
-def shorten_pauses() -> None:
-    """Keep the interpreter from holding up the GUI thread."""
-    # A repaint calls into Python dozens of times, each a wait this long if a worker is busy.
-    sys.setswitchinterval(0.0005)
-    modules = 0
-
-    def spare_imports(phase: str, collection: dict[str, int]) -> None:
-        # Walking Numba's and SciPy's objects, which never die, would take a collection 100 ms.
-        nonlocal modules
-        if phase == "stop" and collection["generation"] > 0 and len(sys.modules) > modules:
-            modules = len(sys.modules)
-            gc.freeze()
-
-    gc.callbacks.append(spare_imports)
 
 
 def report_faults_to(window: "MainWindow") -> None:

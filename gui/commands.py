@@ -117,15 +117,7 @@ class Commands:
             action = self.appearances.addAction(make_action(window, name, text))
             action.setCheckable(True)
 
-        self.on_canvas = [
-            self.open,
-            self.paste,
-            self.sample,
-            self.undo,
-            self.redo,
-            self.clear,
-            self.copy,
-        ]
+        self.on_canvas = [self.open, self.paste, self.sample, self.undo, self.redo, self.clear]
 
         menus: dict[str, list[QAction | None]] = {
             "&File": [self.open, self.sample, None, self.handwriting, None, self.quit],

@@ -35,6 +35,7 @@ from digitree.gui.handwriting.view import HandwritingView
 from digitree.gui.help import AboutBox, TipsBox
 from digitree.gui.inputs import typed_digit
 from digitree.gui.notices import Banner
+from digitree.gui.pauses import shorten_pauses
 from digitree.gui.preferences import Preferences
 from digitree.gui.widgets import row, scrolling, set_role, tool_button
 
@@ -53,6 +54,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
+        shorten_pauses()
         self.setWindowTitle("Digitree")
         self.setWindowIcon(theme.app_icon())
         self.setAcceptDrops(True)

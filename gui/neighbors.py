@@ -68,7 +68,8 @@ class NeighborModel(QAbstractListModel):
         neighbor = self.neighbors[index.row()]
         match role:
             case Role.DisplayRole:
-                return f"{self.label_text(neighbor)}  {distance_text(neighbor.distance)}"
+                mark = " ✗" if self.dissents(neighbor) else ""
+                return f"{neighbor.label}{mark}  {distance_text(neighbor.distance)}"
             case Role.DecorationRole:
                 return QPixmap.fromImage(ink_image(neighbor.image))
             case Role.ToolTipRole:
@@ -76,9 +77,6 @@ class NeighborModel(QAbstractListModel):
             case Role.AccessibleTextRole:
                 return self._describe(neighbor)
         return None
-
-    def label_text(self, neighbor: Neighbor) -> str:
-        return f"{neighbor.label} ✗" if self.dissents(neighbor) else str(neighbor.label)
 
     def _describe(self, neighbor: Neighbor) -> str:
         lines = [f"Labelled {neighbor.label}, at distance {distance_text(neighbor.distance)}"]
@@ -119,6 +117,8 @@ class _Tile(QStyledItemDelegate):
             dashes = Qt.PenStyle.DashLine if dissents else Qt.PenStyle.SolidLine
             painter.setPen(QPen(colors.accent if focused else colors.warning, 1.5, dashes))
             painter.drawRoundedRect(tile.adjusted(1, 1, -1, -1), 7, 7)
+        if dissents:
+            _paint_badge(painter, tile, "✗", colors.card, colors.warning, at_top=True)
         if neighbor.taught:
             _paint_badge(painter, tile, "yours", colors.on_accent, colors.accent)
         elif neighbor.generated:
@@ -130,8 +130,7 @@ class _Tile(QStyledItemDelegate):
     def _paint_caption(self, painter: QPainter, area: QRectF, neighbor: Neighbor) -> None:
         colors, roomy = theme.colors(), area.width() >= 64
         strong, light = theme.font(13 if roomy else 11, bold=True), theme.font(12 if roomy else 10)
-        name, distance = self._model.label_text(neighbor), distance_text(neighbor.distance)
-        name = name if roomy else name.replace(" ", "")
+        name, distance = str(neighbor.label), distance_text(neighbor.distance)
         width = QFontMetrics(strong).horizontalAdvance(name) + (7 if roomy else 4)
         width += QFontMetrics(light).horizontalAdvance(distance)
         margin = (area.width() - width) / 2
@@ -145,10 +144,14 @@ class _Tile(QStyledItemDelegate):
         painter.drawText(area, middle | Qt.AlignmentFlag.AlignRight, distance)
 
 
-def _paint_badge(painter: QPainter, tile: QRectF, text: str, ink: QColor, fill: QColor) -> None:
+def _paint_badge(
+    painter: QPainter, tile: QRectF, text: str, ink: QColor, fill: QColor, at_top: bool = False
+) -> None:
     painter.setFont(theme.font(9, bold=True))
     badge = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, 13)
     badge.moveBottomRight(tile.adjusted(0, 0, -2, -2).bottomRight())
+    if at_top:
+        badge.moveTop(tile.top() + 2)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(fill)
     painter.drawRoundedRect(badge, 5, 5)

@@ -64,7 +64,7 @@ class Document(QObject):
     @property
     def waiting(self) -> bool:
         """Whether a newer answer is on its way."""
-        return bool(self._pending) or not self.library.settled
+        return bool(self._pending or self.library.writes) or not self.library.opened
 
     @property
     def opening(self) -> bool:
@@ -161,7 +161,7 @@ class Document(QObject):
         self._open(source, name)
 
     def _open(self, source: Source, name: str) -> None:
-        if not self.library.settled:
+        if not self.library.opened:
             self._opening = self.library.jobs.submit(
                 lambda _: None, lambda _: self._open(source, name)
             )
@@ -236,7 +236,7 @@ class Document(QObject):
         self._set_reading(None)
 
     def _read(self) -> None:
-        if not self.library.settled:
+        if not self.library.opened:
             return
         if self._pending and not self._pending[-1].started:
             self._pending.pop().cancel()
@@ -246,7 +246,7 @@ class Document(QObject):
             self._pending.remove(job)
             self.status = ""
             self._set_reading(reading)
-            while self._deferred and not self._pending:
+            while self._deferred and not self.waiting:
                 self._deferred.pop(0)()
 
         def fail(error: Exception) -> None:

@@ -128,7 +128,7 @@ class DrawTab(QWidget):
         commands.redo.setEnabled(bool(undone))
         commands.redo.setText(f"&Redo {undone[-1].name}" if undone else "&Redo")
         commands.clear.setEnabled(not document.blank or document.opening)
-        commands.copy.setEnabled(answered)
+        commands.copy.setEnabled(answered and not self.isHidden())  # other tabs have their own
         commands.delete.setEnabled(answered and not self.isHidden())
         commands.previous.setEnabled(answered)
         commands.next.setEnabled(answered)

@@ -25,7 +25,8 @@ class Library(QObject):
         super().__init__(parent)
         self.folder = home_folder()
         self.store: SampleStore | None = None
-        self.settled = False  # whether we know yet if there is a store
+        self.opened = False  # whether we know yet if there is a store
+        self.writes = 0  # those under way; `changed` follows each
         self.jobs = JobThread("store", self)
         self.jobs.submit(lambda _: SampleStore(self.folder), self._adopt, self.do_without)
 
@@ -48,10 +49,18 @@ class Library(QObject):
 
         def done(outcome: tuple[SampleStore, T]) -> None:
             if writes:
+                self.writes -= 1
                 self._adopt(outcome[0])
             on_done(outcome[1])
 
-        self.jobs.submit(run, done, lambda error: on_error(_explain(error)), essential=writes)
+        def fail(error: Exception) -> None:
+            if writes:
+                self.writes -= 1
+                self.changed.emit()
+            on_error(_explain(error))
+
+        self.writes += writes
+        self.jobs.submit(run, done, fail, essential=writes)
 
     def edit(
         self,
@@ -92,7 +101,7 @@ class Library(QObject):
         self.edit(history, "Teaching", do, undo, self.announced.emit, self.failed.emit)
 
     def _adopt(self, store: SampleStore | None) -> None:
-        self.store, self.settled = store, True
+        self.store, self.opened = store, True
         self.changed.emit()
 
 

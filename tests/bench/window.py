@@ -49,7 +49,7 @@ class Probe:
         self.canvas = self.find("canvas")
         self.started = float(os.environ["BENCH_STARTED"])
         self.first_paint = None
-        self.answer_paints = []  # when each repaint ended, and the last point that its answer had seen
+        self.answer_paints = []  # when each repaint ended, and the last point it had read
         self.longest_stall = 0
         self._tick = None
         self._last_points = WeakKeyDictionary()

@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from digitree.core import SampleStore
 from digitree.gui.handwriting.view import HandwritingView
@@ -38,6 +38,14 @@ def test_a_key_pressed_before_the_answer_teaches_the_whole_drawing(user):
     user.press("9")
     assert user.settle() == "9"
     assert user.document.digit.neighbors[0].distance == pytest.approx(0, abs=1e-3)
+
+
+def test_keys_pressed_in_a_rush_act_in_order(user):
+    user.write("230")
+    for keys in ("8", "Left", "9", "Ctrl+C"):
+        user.press(keys)
+    user.settle()
+    assert QApplication.clipboard().text() == "298"
 
 
 def test_teaching_again_replaces_the_label_and_each_step_can_be_undone(user, home):
