@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from digitree.core.reading import Digit
 from digitree.gui import theme
@@ -58,6 +58,9 @@ class _LargeText(QScrollArea):
         self.label = label(role="prediction")
         self.label.setObjectName("prediction")
         self.label.setAccessibleDescription("The number that was read")
+        self._placeholder = label(role="muted", wrap=True)
+        self._placeholder.setObjectName("status")
+        self._placeholder.setParent(self)
         self._size = 0
         self.setWidget(self.label)
         self.setWidgetResizable(True)
@@ -68,13 +71,16 @@ class _LargeText(QScrollArea):
     def sizeHint(self) -> QSize:
         return QSize(200, 90)
 
-    def set_text(self, text: str) -> None:
+    def set_text(self, text: str, placeholder: str) -> None:
+        self._placeholder.setText(placeholder)
+        self._placeholder.setVisible(bool(placeholder))
         if text != self.label.text():
             self.label.setText(text)
             self._fit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._placeholder.setGeometry(self.rect())
         self._fit()
 
     def _fit(self) -> None:
@@ -91,8 +97,6 @@ class AnswerCard(Card):
     def __init__(self, document: Document, copy: QAction) -> None:
         self._document = document
         self._text = _LargeText()
-        self._placeholder = label(role="muted", wrap=True)
-        self._placeholder.setObjectName("status")
         self._verdict = label(role="neutral")
         self._verdict.setObjectName("verdict")
         self._confidence = label()
@@ -101,11 +105,8 @@ class AnswerCard(Card):
         keys = DigitKeys("teach", "Teach that this is {}")
         keys.chosen.connect(document.teach)
 
-        top = QGridLayout()
-        top.setColumnStretch(0, 1)
-        top.addWidget(self._text, 0, 0)
-        top.addWidget(self._placeholder, 0, 0)
-        top.addWidget(tool_button(copy), 0, 1, Qt.AlignmentFlag.AlignTop)
+        top = row(self._text)
+        top.addWidget(tool_button(copy), 0, Qt.AlignmentFlag.AlignTop)
         verdict_row = row(self._verdict, self._confidence)
         verdict_row.setStretch(1, 1)
         verdict = QWidget()
@@ -122,9 +123,7 @@ class AnswerCard(Card):
         document = self._document
         digit = document.digit
         text = document.reading.text if document.reading else ""
-        self._text.set_text(text)
-        self._placeholder.setText("" if text else self._excuse())
-        self._placeholder.setVisible(not text)
+        self._text.set_text(text, "" if text else self._excuse())
         self._verdict.setVisible(digit is not None)
         self._teaching.setEnabled(digit is not None)
         if digit is None:

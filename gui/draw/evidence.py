@@ -1,7 +1,7 @@
 """Why the selected digit was read as it was: its grid, the vote, the neighbours and the work."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from digitree.core.ink.types import Bitmap
@@ -112,13 +112,12 @@ class EvidenceCard(Card):
             figures.setStretch(place, share)
         super().__init__(seen, titles, self._strip, rule(), figures)
         self.body.setStretch(2, 1)
-        self._grid.setFixedSize(96, 96)
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(340, 320)
+        return QSize(340, super().minimumSizeHint().height())
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        side = max(96, min(self.width() * 2 // 5, self.height() - 165 - self.width() // 5))
+    def set_grid_side(self, side: int) -> None:
+        """Chosen from outside: a size that followed this card's own would feed back into it."""
         self._grid.setFixedSize(side, side)
 
     def refresh(self) -> None:

@@ -50,6 +50,8 @@ class DrawTab(QWidget):
                 styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly
             )
         self._side.setFixedWidth(max(364, min(round(self.width() * 0.35), 680)))
+        grid_side = min(self._side.width() * 2 // 5, (self.height() - 300) // 3)
+        self._evidence.set_grid_side(max(grid_side, 96))
 
     def _lay_out(self) -> None:
         commands = self._commands

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pytest
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLabel, QTextBrowser
+from PySide6.QtWidgets import QApplication, QLabel, QTextBrowser
 
 from digitree.gui import system
 from digitree.gui.app import report_faults_to
@@ -49,3 +49,17 @@ def test_a_missing_library_is_named_with_its_package(monkeypatch):
     )
     monkeypatch.setenv("DISPLAY", ":0")
     assert system.why_no_window("", qt_loaded=True).endswith("apt-get install libabsent0")
+
+
+def test_the_draw_tab_fits_every_size_without_clipping_or_overlap(user):
+    user.write("23")
+    user.settle()
+    sizes = [(840, height) for height in range(440, 900, 23)]
+    sizes += [(width, 690) for width in range(840, 2000, 37)]
+    for size in [*sizes, (2560, 1400)]:
+        user.window.resize(*size)
+        QApplication.processEvents()
+        QApplication.processEvents()
+        for name in ("grid", "features", "search", "k", "p", "teach_9", "nodes_visited"):
+            assert user[name].width() >= user[name].minimumSizeHint().width(), (name, size)
+        assert user.canvas.visibleRegion().boundingRect() == user.canvas.rect(), size
