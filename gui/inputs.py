@@ -70,7 +70,7 @@ class CountBox(QSpinBox):
         super().__init__()
         self.setRange(1, maximum)
         self.setKeyboardTracking(False)
-        self.setFixedWidth(64)
+        self.setFixedWidth(76)
 
 
 class PowerBox(QDoubleSpinBox):
@@ -84,7 +84,7 @@ class PowerBox(QDoubleSpinBox):
         self.setRange(1, self._TOP)
         self.setValue(2)
         self.setKeyboardTracking(False)
-        self.setFixedWidth(72)
+        self.setFixedWidth(76)
 
     def power(self) -> float:
         return math.inf if self.value() == self._TOP else self.value()
