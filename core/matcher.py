@@ -18,7 +18,7 @@ from digitree.core.ink.descriptor import Coordinates, describe, fingerprint
 from digitree.core.ink.grid import ink_to_grid
 from digitree.core.ink.types import Bitmap, Ink
 from digitree.core.reading import Neighbor
-from digitree.core.search import SEARCHER_CLASSES, Searcher
+from digitree.core.search import SEARCHER_CLASSES, KDTree, Searcher
 from digitree.core.settings import Settings
 from digitree.core.vote import distance_weights, vote
 
@@ -56,7 +56,9 @@ class Matcher:
             (builtin, _builtin_searcher(settings.grid, settings.features, settings.search))
         ]
         if taught:
-            searcher = SEARCHER_CLASSES[settings.search](taught.points(settings.features))
+            searcher = build_searcher(
+                settings.search, settings.features, taught.points(settings.features)
+            )
             self._sets.insert(0, (taught, searcher))  # first, so that they win ties
         self.node_count = sum(searcher.node_count for _, searcher in self._sets)
         self.reference_count = sum(len(references) for references, _ in self._sets)
@@ -111,6 +113,13 @@ class Matcher:
         )
 
 
+def build_searcher(search: str, features: str, points: Coordinates) -> Searcher:
+    if (search, features) == ("kdtree", "shape"):
+        # Small leaves cost microseconds of a reading, and compare a third as many references.
+        return KDTree(points, leaf_size=8)
+    return SEARCHER_CLASSES[search](points)
+
+
 def taught_references(store: SampleStore, size: int) -> References | None:
     """The store's samples, the latest first."""
 
@@ -142,4 +151,4 @@ def _neighbor(distance: float, references: References, index: int, weight: float
 
 @lru_cache(maxsize=4)
 def _builtin_searcher(grid: int, features: str, search: str) -> Searcher:
-    return SEARCHER_CLASSES[search](builtin_references(grid).points(features))
+    return build_searcher(search, features, builtin_references(grid).points(features))

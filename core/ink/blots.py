@@ -151,7 +151,7 @@ def _without_objects(
         if clean:  # no object reaches into a picture that no camera made
             shaped = blot.size > 2.5 * blot.pen_width and (not hugs or 4 * blot.width < blot.height)
         else:
-            long = blot.size > 4 * blot.pen_width or blot.height > 0.7 * shape[0]
+            long = (blot.size > 4 * blot.pen_width and not rules) or blot.height > 0.7 * shape[0]
             shaped = long and not hugs and blot.contrast > max(0.15, 1.3 * rules)
         return shaped and blot.width < 2.5 * blot.height
 
