@@ -36,12 +36,12 @@ from digitree.core.search.layout import (
     build_layout,
     choose_leaf_size,
 )
+from digitree.core.search.median import MAX_DEPTH
 from digitree.core.search.metric import distance, is_finite
 from digitree.core.search.results import Floats, Neighbors, Outline, Step
 from digitree.core.search.rows import stored_table
 from digitree.core.search.searcher import Tree, record
 
-_MAX_DEPTH = 64
 _MAX_BOX = 2 * MAX_BOX_AXES
 
 
@@ -93,8 +93,8 @@ def _search(tree: Layout, queries: Floats, p: float, found: Neighbors, log: Floa
     stretch = stretch_for(lattice, p)
     code = simd.scratch(MAX_CODE, np.int16)
     box = simd.scratch(_MAX_BOX, np.int16)
-    waiting = simd.scratch(_MAX_DEPTH, np.int64)  # a stack of nodes
-    bounds = simd.scratch(_MAX_DEPTH, np.int64)  # how near a point of each could be
+    waiting = simd.scratch(MAX_DEPTH, np.int64)  # a stack of nodes
+    bounds = simd.scratch(MAX_DEPTH, np.int64)  # how near a point of each could be
     for row in range(len(queries)):
         query, best_distances, best_indices = queries[row], found.distances[row], found.indices[row]
         if not is_finite(query):

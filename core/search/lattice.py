@@ -13,7 +13,7 @@ import math
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from digitree.core.search import simd
 from digitree.core.search.frame import fit_frame, offsets, sample_rows, usual_maximum
@@ -90,14 +90,14 @@ def _principal_axes(sample: NDArray[np.float32]) -> tuple[Floats, Floats]:
             guess = basis = np.linalg.qr((sample.T @ (sample @ guess.astype("f4"))).astype("f8")).Q
         sample = sample @ guess.astype(np.float32)
     spreads, axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))
-    return (axes if basis is None else basis @ axes)[:, ::-1], spreads
+    return np.fliplr(axes if basis is None else basis @ axes), spreads
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> NDArray[Any]:
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     """An array that starts on a cache line, so that no vector load straddles two."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
     memory = np.zeros(size + 64, np.uint8)
-    start = -memory.ctypes.data % 64
+    start: int = -memory.ctypes.data % 64
     return memory[start : start + size].view(dtype).reshape(shape)
 
 

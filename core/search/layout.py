@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from digitree.core.search import simd
 from digitree.core.search.jit import inlined, kernel
 from digitree.core.search.lattice import Codes, Lattice, aligned_zeros, encode_all, fit_lattice
-from digitree.core.search.median import partition
+from digitree.core.search.median import MAX_DEPTH, partition
 from digitree.core.search.results import Floats, Integers
 from digitree.core.search.rows import Rows
 
@@ -76,20 +76,28 @@ def _split(
 ) -> None:
     nodes[0, STOP] = len(order)
     unused = 1
-    for node in range(len(nodes)):
+    for node in range(len(nodes)):  # the shape depends only on the number of points
         start, stop = nodes[node, START], nodes[node, STOP]
-        if stop - start <= leaf_size:
-            nodes[node, AXIS] = -1
-            continue
-        axis = _widest_axis(codes, axes, order, start, stop)
-        for at in range(start, stop):
-            keys[at] = codes[order[at], axis]
-        middle = start + (stop - start + leaf_size - 1) // leaf_size // 2 * leaf_size
-        partition(keys, order, start, stop, middle)
-        nodes[node, CHILD], nodes[node, AXIS] = unused, axis
-        nodes[unused, START], nodes[unused, STOP] = start, middle
-        nodes[unused + 1, START], nodes[unused + 1, STOP] = middle, stop
-        unused += 2
+        if stop - start > leaf_size:
+            middle = start + (stop - start + leaf_size - 1) // leaf_size // 2 * leaf_size
+            nodes[node, CHILD] = unused
+            nodes[unused, START], nodes[unused, STOP] = start, middle
+            nodes[unused + 1, START], nodes[unused + 1, STOP] = middle, stop
+            unused += 2
+
+    waiting = simd.scratch(MAX_DEPTH, np.int64)  # depth first, so that a subtree stays in cache
+    waiting[0], top = 0, 1
+    while top:
+        top -= 1
+        node = waiting[top]
+        child, start, stop = nodes[node, CHILD], nodes[node, START], nodes[node, STOP]
+        if child:
+            axis = nodes[node, AXIS] = _widest_axis(codes, axes, order, start, stop)
+            for at in range(start, stop):
+                keys[at] = codes[order[at], axis]
+            partition(keys, order, start, stop, nodes[child, STOP])
+            waiting[top], waiting[top + 1] = child + 1, child
+            top += 2
 
 
 @inlined

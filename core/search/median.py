@@ -3,6 +3,8 @@
 from digitree.core.search.jit import inlined
 from digitree.core.search.results import Floats, Integers
 
+MAX_DEPTH = 64  # of a tree that halves its points at every level
+
 
 @inlined
 def partition(keys: Floats, order: Integers, start: int, stop: int, rank: int) -> None:

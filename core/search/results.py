@@ -28,7 +28,8 @@ class Neighbors(NamedTuple):
         return tuple.__new__(cls, fields)  # a tenth of a microsecond counts in a single query
 
     def part(self, rows: slice) -> "Neighbors":
-        return self._make([field[rows] for field in self])
+        indices, distances, visited, compared = self
+        return Neighbors(indices[rows], distances[rows], visited[rows], compared[rows])
 
 
 class Step(IntEnum):

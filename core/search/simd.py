@@ -226,7 +226,7 @@ def unpair(_: Any, vector: Any) -> Any:
         high = builder.lshr(pairs, _spread(builder, _INT32(16), kind.lanes))
         return context.make_tuple(builder, signature.return_type, [low, high])
 
-    return types.UniTuple(kind, 2)(vector), emit
+    return types.containers.UniTuple(kind, 2)(vector), emit
 
 
 def _over_lanes(combine: Callable[..., Any]) -> Any:

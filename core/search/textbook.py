@@ -11,14 +11,13 @@ from numpy.typing import ArrayLike
 
 from digitree.core.search import best, simd
 from digitree.core.search.jit import inlined, kernel
-from digitree.core.search.median import partition
+from digitree.core.search.median import MAX_DEPTH, partition
 from digitree.core.search.metric import distance, is_finite
 from digitree.core.search.results import Floats, Integers, Neighbors, Outline, Step
 from digitree.core.search.rows import LANES, Rows, stored_table, value_at, values_at
 from digitree.core.search.searcher import Tree, record
 
 SPLIT_RULES = ("variance", "cycle")
-_MAX_DEPTH = 64
 _ROUNDING = 1 - 1e-12  # a computed distance can fall this far short of its widest gap
 
 
@@ -74,8 +73,8 @@ def _search(
     found: Neighbors,
     log: Floats,
 ) -> bool:
-    waiting = simd.scratch(_MAX_DEPTH, np.int64)  # a stack of nodes
-    bounds = simd.scratch(_MAX_DEPTH, np.float64)  # how near a point of each could be
+    waiting = simd.scratch(MAX_DEPTH, np.int64)  # a stack of nodes
+    bounds = simd.scratch(MAX_DEPTH, np.float64)  # how near a point of each could be
     for row in range(len(queries)):
         query, best_distances, best_indices = queries[row], found.distances[row], found.indices[row]
         if not is_finite(query):
@@ -121,7 +120,7 @@ def _build(
     keys: Floats,
     sums: Floats,
 ) -> None:
-    path = simd.scratch(_MAX_DEPTH, np.int64)  # the axis used at each depth above this node
+    path = simd.scratch(MAX_DEPTH, np.int64)  # the axis used at each depth above this node
     sizes[0] = len(indices)
     for node in range(len(indices)):
         size, depth = sizes[node], depths[node]

@@ -11,15 +11,32 @@ from threading import Lock
 
 from threadpoolctl import ThreadpoolController
 
-_blas_libraries = cache(ThreadpoolController)
-_blas_lock = Lock()  # the limit is global, so overlapping users would restore each other's
+
+class _SerialBlas:
+    """Holds BLAS to one thread. The limit is global, so the last user to leave lifts it."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._users = 0
+        self._libraries = cache(ThreadpoolController)
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit = self._libraries().limit(limits=1, user_api="blas")
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.restore_original_limits()
 
 
-@contextmanager
-def serial_blas() -> Iterator[None]:
-    """Threaded factorisations spin, and take twenty times as long when the cores are busy."""
-    with _blas_lock, _blas_libraries().limit(limits=1, user_api="blas"):
-        yield
+# BLAS threads wait by spinning, so small jobs take twenty times as long when the cores are busy.
+serial_blas = _SerialBlas()
 
 
 def core_count() -> int:

@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from threadpoolctl import threadpool_info
 
-from digitree.core.search import BruteForce, KDTree, Step, TextbookTree
+from digitree.core.search import BruteForce, KDTree, Step, TextbookTree, serial_blas
 
 SEARCHERS = [
     KDTree,
@@ -191,6 +192,18 @@ def test_leaf_size():
     assert [KDTree(points, size).node_count for size in (8, 32, None)] == [63, 15, 3]
     with pytest.raises(ValueError, match="leaf_size must be 8 or a multiple of 32, not 40"):
         KDTree(points, 40)
+
+
+def test_overlapping_users_of_serial_blas_restore_the_limit():
+    def fewest_threads():
+        return min(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+    before, first, second = fewest_threads(), serial_blas(), serial_blas()
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert fewest_threads() == 1
+    assert fewest_threads() == before
 
 
 def test_brute_force_counts():

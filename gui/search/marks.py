@@ -1,0 +1,147 @@
+"""The shapes that every picture of a search uses, so that one legend explains them all."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from digitree.core.replay.steps import State
+from digitree.gui import theme
+from digitree.gui.search.page import zoom
+
+Align = Qt.AlignmentFlag
+
+
+def pen(color: QColor, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    return QPen(color, width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def searcher_color(name: str) -> QColor:
+    colors = theme.colors()
+    return {"kdtree": colors.accent, "textbook": colors.warning}.get(name, colors.faint)
+
+
+def write(
+    painter: QPainter,
+    anchor: QPointF,
+    text: str,
+    color: QColor,
+    size: int = theme.TEXT_SIZE,
+    bold: bool = False,
+    align: Align = Align.AlignHCenter,
+) -> float:
+    """One line, centred on the anchor's height. Returns its width."""
+    painter.setFont(theme.font(size, bold))
+    painter.setPen(color)
+    flags = align | Align.AlignVCenter | Qt.TextFlag.TextDontClip
+    painter.drawText(QRectF(anchor.x(), anchor.y(), 0, 0), flags, text)
+    return painter.fontMetrics().horizontalAdvance(text)
+
+
+def paint_node(painter: QPainter, centre: QPointF, radius: float, state: State) -> None:
+    """A full dot, a cross or a hollow dot, so that colour is never the only sign."""
+    colors = theme.colors()
+    if state is State.SKIPPED:
+        painter.setPen(pen(colors.muted, max(1.3, radius / 2.8)))
+        for arm in (QPointF(0.7, 0.7) * radius, QPointF(0.7, -0.7) * radius):
+            painter.drawLine(centre - arm, centre + arm)
+        return
+    entered = state is State.ENTERED
+    painter.setPen(pen(colors.accent if entered else colors.faint, 1.4))
+    painter.setBrush(colors.accent if entered else colors.card)
+    painter.drawEllipse(centre, radius - 0.7, radius - 0.7)
+
+
+def paint_subtree(
+    painter: QPainter, apex: QPointF, width: float, height: float, state: State, share: float = 0
+) -> None:
+    """A triangle. `share` of an entered one's area is filled, from the top."""
+    colors = theme.colors()
+
+    def triangle(scale: float) -> QPolygonF:
+        corners = (QPointF(side * width / 2, height) * scale for side in (-1, 1))
+        return QPolygonF([apex, *(apex + corner for corner in corners)])
+
+    edge, fill = {
+        State.WAITING: (colors.faint, colors.card),
+        State.ENTERED: (colors.accent, colors.accent_soft),
+        State.SKIPPED: (colors.faint, colors.faint),
+    }[state]
+    painter.setPen(pen(edge, 1.2))
+    painter.setBrush(fill)
+    painter.drawPolygon(triangle(1))
+    if share:
+        painter.setBrush(colors.accent)
+        painter.drawPolygon(triangle(share**0.5))
+
+
+def paint_rank(painter: QPainter, centre: QPointF, text: str, radius: float = 9) -> None:
+    colors = theme.colors()
+    painter.setPen(pen(colors.card, 1.5))
+    painter.setBrush(colors.good)
+    painter.drawEllipse(centre, radius, radius)
+    write(painter, centre, text, colors.card, round(radius * (1.3 if len(text) < 2 else 1.1)), True)
+
+
+def paint_ring(painter: QPainter, centre: QPointF, radius: float) -> None:
+    """Marks where the search is now."""
+    color = theme.colors().warning
+    painter.setPen(pen(color, 2.2))
+    painter.setBrush(theme.translucent(color, 0.16))
+    painter.drawEllipse(centre, radius, radius)
+
+
+def paint_query(painter: QPainter, centre: QPointF, radius: float = 9) -> None:
+    colors = theme.colors()
+    painter.setPen(pen(colors.card, 1.5))
+    painter.setBrush(colors.danger)
+    corners = (0, -1), (1, 0), (0, 1), (-1, 0)
+    painter.drawPolygon(QPolygonF([centre + QPointF(*corner) * radius for corner in corners]))
+
+
+class Picture(QWidget):
+    """A widget that paints in units which grow with the window."""
+
+    def __init__(self, name: str, height: int = 0) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._height = height
+        policy = QSizePolicy.Policy
+        self.setSizePolicy(policy.Expanding, policy.Fixed if height else policy.Expanding)
+
+    def area(self) -> QRectF:
+        return QRectF(0, 0, self.width() / zoom(self), self.height() / zoom(self))
+
+    def sizeHint(self) -> QSize:
+        return QSize(120, round((self._height or 120) * zoom(self)))
+
+    def resizeEvent(self, _event: object) -> None:
+        self.updateGeometry()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.scale(zoom(self), zoom(self))
+            self.paint(painter, self.area())
+
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        raise NotImplementedError
+
+
+Symbol = Callable[[QPainter, QPointF], object]
+
+
+class Legend(Picture):
+    def __init__(self, entries: dict[str, Symbol]) -> None:
+        super().__init__("Legend", 22)
+        self._entries = entries
+        self.setAccessibleDescription(", ".join(entries))
+
+    def paint(self, painter: QPainter, area: QRectF) -> None:
+        at = QPointF(9, area.center().y())
+        for text, symbol in self._entries.items():
+            symbol(painter, at)
+            start = at + QPointF(14, 0)
+            width = write(painter, start, text, theme.colors().muted, align=Align.AlignLeft)
+            at += QPointF(width + 40, 0)
