@@ -22,10 +22,10 @@ def ink_image(bitmap: Bitmap) -> QImage:
 
 
 def photo_image(pixels: NDArray[np.uint8]) -> QImage:
-    """Rows of RGB pixels as an image that owns its data."""
+    """Rows of RGB pixels as an image. It shares their memory, and keeps them alive."""
     height, width, _ = pixels.shape
-    image = QImage(pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888)
-    return image.convertToFormat(QImage.Format.Format_RGB32)
+    rows = np.ascontiguousarray(pixels).data
+    return QImage(rows, width, height, 3 * width, QImage.Format.Format_RGB888)
 
 
 def paint_thumbnail(

@@ -23,6 +23,7 @@ from digitree.gui.widgets import STRETCH, Card, column, counted, row, scrolling,
 # When a change takes the answer away, its successor is usually here within this time.
 _GRACE_MS = 80
 _TOOL_TEXT_FROM = 1100
+_ONE_ROW = 7
 
 
 class DrawTab(QWidget):
@@ -50,8 +51,14 @@ class DrawTab(QWidget):
                 styles.ToolButtonTextBesideIcon if roomy else styles.ToolButtonIconOnly
             )
         self._side.setFixedWidth(max(364, min(round(self.width() * 0.35), 680)))
-        grid_side = min(self._side.width() * 2 // 5, (self.height() - 300) // 3)
-        self._evidence.set_grid_side(max(grid_side, 96))
+        self._share_height()
+
+    def _share_height(self) -> None:
+        """When the neighbours take several rows, the answer and the grid make room."""
+        crowded = self._document.settings.k > _ONE_ROW
+        spare = (self.height() - (450 if crowded else 300)) // 3
+        self._evidence.set_grid_side(max(min(self._side.width() * 2 // 5, spare), 88))
+        self._cards.setStretch(0, 1 if crowded else 2)
 
     def _lay_out(self) -> None:
         commands = self._commands
@@ -62,11 +69,10 @@ class DrawTab(QWidget):
         left = column(sheet, self.settings_bar, spacing=theme.GAP)
         left.setStretch(0, 1)
 
-        cards = column(self._answer, self._evidence, spacing=theme.GAP)
-        cards.setStretch(0, 2)
-        cards.setStretch(1, 3)
+        self._cards = column(self._answer, self._evidence, spacing=theme.GAP)
+        self._cards.setStretch(1, 3)
         side = QWidget()
-        side.setLayout(cards)
+        side.setLayout(self._cards)
         self._side = scrolling(side)
         self._side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
@@ -91,6 +97,7 @@ class DrawTab(QWidget):
         ):
             action.triggered.connect(slot)
         self.settings_bar.changed.connect(document.set_settings)
+        self.settings_bar.changed.connect(self._share_height)
         self.canvas.menu_wanted.connect(commands.canvas_menu.popup)
         document.answer_changed.connect(self._show_answer)
         document.status_changed.connect(self._show_answer)

@@ -234,6 +234,19 @@ def photo(probe):
     report_memory("peak memory with photos")
 
 
+def page(probe):
+    yield probe.idle
+    probe.longest_stall = 0
+    path = Path(os.environ["DIGITREE_HOME"], "page.png")
+    yield from probe.timed("a page of 1,800 digits", partial(probe.window.open_picture, path))
+    assert len(probe.canvas.boxes) == 1800
+    for _ in range(20):
+        probe.document.move_selection(1)
+        yield 30
+    yield from probe.timed("deleting one of them", probe.document.delete_digit)
+    probe.stall("with 1,800 digits")
+
+
 def taught(probe):
     yield from launch(probe, "launch with 10,000 taught")
     yield probe.idle
@@ -257,10 +270,15 @@ def tabs(probe):
         probe.window.tabs.setCurrentIndex(index)
         yield 1000
         probe.stall(f"showing the {probe.window.tabs.tabText(index)} tab")
+    probe.window.commands.appearances.actions()[-1].trigger()
+    yield 300
+    probe.stall("switching to dark")
+    report_memory("peak memory with every tab")
 
 
 SCENARIOS = {
-    f.__name__: f for f in (launch, drawing, crowd, settings, photo, taught, tabs, first_launch)
+    f.__name__: f
+    for f in (launch, drawing, crowd, settings, photo, page, taught, tabs, first_launch)
 }
 
 
@@ -280,6 +298,14 @@ def prepare(name, home):
                 points = (stroke * 7 + (700 + 600 * place, 1100)).ravel().tolist()
                 ImageDraw.Draw(image).line(points, "navy", 25, "curve")
         image.save(home / "photo.jpg")
+    if name == "page":
+        image = Image.new("L", (1900, 1900), 255)
+        for index in range(1800):
+            row, column = divmod(index, 60)
+            for stroke in example_strokes(index % 10):
+                points = (stroke * 0.36 + (40 + 30 * column, 40 + 60 * row)).ravel().tolist()
+                ImageDraw.Draw(image).line(points, 0, 3, "curve")
+        image.save(home / "page.png")
     if name == "taught":
         warps = np.eye(2) + random.normal(0, 0.1, (10_000, 2, 2))
         store.restore(
