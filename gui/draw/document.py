@@ -47,10 +47,11 @@ class Document(QObject):
         self._covered: Sketch | None = None  # the picture that the current stroke replaced
         self._reader = Reader()
         self._jobs = JobThread("reader", self)
+        self._changes = 0
         self._pending: list[Job] = []
         self._opening: Job | None = None
         self._deferred: list[Callable[[], object]] = []
-        library.changed.connect(self._read_afresh)
+        library.changed.connect(self._start_over)
 
     @property
     def digit(self) -> Digit | None:
@@ -125,7 +126,7 @@ class Document(QObject):
     def set_settings(self, settings: Settings) -> None:
         if settings != self.settings:
             self.settings = settings
-            self._read_afresh()
+            self._start_over()
 
     def select(self, index: int) -> None:
         if self.reading and self.reading.digits:
@@ -166,7 +167,7 @@ class Document(QObject):
                 lambda _: None, lambda _: self._open(source, name)
             )
             return
-        request = self._request()
+        request, changes = self._request(), self._changes
 
         def load(job: Job) -> tuple[Sketch, Reading]:
             sketch = Sketch(photo=load_photo(source))
@@ -175,9 +176,10 @@ class Document(QObject):
 
         def show(loaded: tuple[Sketch, Reading]) -> None:
             self._stop_opening()
-            self.replace_sketch(name, loaded[0])
-            if (request.settings, request.store) == (self.settings, self.library.store):
-                self._set_reading(loaded[1])
+            self.end_stroke()
+            sketch, reading = loaded
+            self.history.record(self._step(name, self.sketch, sketch))
+            self._show(sketch, reading if changes == self._changes else None)
 
         def fail(error: Exception) -> None:
             self._stop_opening()
@@ -218,22 +220,24 @@ class Document(QObject):
             lambda: self._show(Sketch(self.sketch.strokes[:-1])),
         )
 
-    def _show(self, sketch: Sketch) -> None:
+    def _show(self, sketch: Sketch, reading: Reading | None = None) -> None:
         self.sketch, self._chosen = sketch, None
         self._deferred.clear()
         self.sketch_changed.emit()
-        self._read_afresh()
+        self._start_over(reading)
 
     def _request(self) -> Request:
         unfinished = self.pen.points if self.pen else None
         return Request(self.sketch, unfinished, self.settings, self.library.store)
 
-    def _read_afresh(self) -> None:
+    def _start_over(self, known: Reading | None = None) -> None:
+        self._changes += 1
         for job in self._pending:
             job.cancel()
         self._pending.clear()
-        self._read()
-        self._set_reading(None)
+        if known is None:
+            self._read()
+        self._set_reading(known)
 
     def _read(self) -> None:
         if not self.library.opened:
@@ -244,7 +248,6 @@ class Document(QObject):
 
         def done(reading: Reading) -> None:
             self._pending.remove(job)
-            self.status = ""
             self._set_reading(reading)
             while self._deferred and not self.waiting:
                 self._deferred.pop(0)()
@@ -273,6 +276,8 @@ class Document(QObject):
 
     def _set_reading(self, reading: Reading | None) -> None:
         self.reading = reading
+        if reading:
+            self.status = ""
         if reading and (digits := reading.digits):
             if self._chosen is not None:
                 self.selected = min(self._chosen, len(digits) - 1)

@@ -229,9 +229,9 @@ def photo(probe):
     open_photo = partial(probe.window.open_picture, Path(os.environ["DIGITREE_HOME"], "photo.jpg"))
     for attempt in ("first", "second"):
         yield from probe.timed(f"{attempt} 12-megapixel photo", open_photo)
+        report_memory(f"peak memory after the {attempt}")
     assert probe.find("prediction").text() == "2027"
     probe.stall("opening a photo")
-    report_memory("peak memory with photos")
 
 
 def page(probe):
