@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -167,15 +166,25 @@ class MainWindow(QMainWindow):
         self.draw_tab.enable_commands()
         page = self.tabs.widget(index)
         if isinstance(page, QScrollArea) and page.widget() is None:
-            if index == SEARCH:
-                tab = self.search_tab = import_module("digitree.gui.search").SearchTab()
-            else:
-                tab = self.evaluate_tab = import_module("digitree.gui.evaluate").EvaluateTab()
+            tab = self._build_tab(index)
             page.setWidget(tab)
             tab.setAutoFillBackground(False)
-        if index == DRAW and not self.tabs.tabBar().hasFocus():
-            self.draw_tab.setFocus()
+        content = page.widget() if isinstance(page, QScrollArea) else page
+        if content and not self.tabs.tabBar().hasFocus():
+            content.setFocus()
         self._feed_search_tab()
+
+    def _build_tab(self, index: int) -> QWidget:
+        """On its first visit, which keeps the launch quick."""
+        if index == SEARCH:
+            from digitree.gui.search import SearchTab
+
+            self.search_tab = SearchTab()
+            return self.search_tab
+        from digitree.gui.evaluate import EvaluateTab
+
+        self.evaluate_tab = EvaluateTab()
+        return self.evaluate_tab
 
     def _feed_search_tab(self) -> None:
         document = self.document

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QTextBrowser
 from digitree.gui import system
 from digitree.gui.app import report_faults_to
 from digitree.gui.help import TipsBox
+from digitree.gui.search import SearchTab
 
 
 @pytest.mark.qt_no_exception_capture
@@ -63,3 +64,22 @@ def test_the_draw_tab_fits_every_size_without_clipping_or_overlap(user):
         for name in ("grid", "features", "search", "k", "p", "teach_9", "nodes_visited"):
             assert user[name].width() >= user[name].minimumSizeHint().width(), (name, size)
         assert user.canvas.visibleRegion().boundingRect() == user.canvas.rect(), size
+
+
+def test_the_search_tab_follows_the_selected_digit(user, monkeypatch):
+    shown, show = [], SearchTab.show_digit
+
+    def watched(tab, digit, *rest):
+        shown.append(digit and digit.label)
+        show(tab, digit, *rest)
+
+    monkeypatch.setattr(SearchTab, "show_digit", watched)
+    user.write("23")
+    for keys, expected in (("Ctrl+2", 3), ("Alt+Left", 2), ("Del", 2), ("7", 2)):
+        user.press(keys)
+        assert (user.settle(), shown[-1]) == ("23", expected)
+    user.press("Ctrl+N")
+    assert user.canvas.isVisible()
+    user.press("Ctrl+2")
+    user.settle()
+    assert shown[-1] is None
