@@ -61,8 +61,9 @@ def blots_in(grey: Bitmap, dark_ink: bool, window: float) -> list[Blot]:
     dimmest = bright // 3 if dark_ink else 255
     ink = np.divide(paper - np.minimum(grey, paper), np.maximum(paper, dimmest), dtype=np.float32)
     sample = np.sort(ink[:: len(ink) // 200 + 1, :: ink.shape[1] // 200 + 1], None)
-    low, lower = (float(sample[int(share * len(sample))]) for share in (0.4, 0.08))
-    level, grain = (low, (low - lower) / 1.15) if low < 0.45 else (0, 0)
+    lower, low, high = (float(sample[int(share * len(sample))]) for share in (0.08, 0.4, 0.6))
+    # The paper's grain shows in the lighter pixels, unless a cropped digit leaves too few of them.
+    level, grain = (low, (low - lower) / 1.15) if high < 0.5 else (0, 0)
     ink -= level + 0.25 * grain
     rules = remove_rules(ink, max(0.6 * _FAINTEST, 3 * grain))
     floor = max(_FAINTEST, min(5.5 * grain, 0.45), 0.5 * rules)
@@ -107,7 +108,9 @@ def _measure(
     brightness = float(behind[mask].mean())
     # The tip of a shadow or an object ends where the paper turns dark, not where the picture does.
     if (_grown(behind) - behind)[halo & ~mask].mean() > 0.09 * contrast * brightness:
-        return None
+        darkest = (behind * (1 - values))[mask].min()
+        if behind.min() < darkest + 0.4 * contrast * brightness:
+            return None
     sides = (
         (rows.start == 0, mask[2]),
         (rows.stop == labels.shape[0] - 4, mask[-3]),

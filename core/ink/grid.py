@@ -53,12 +53,13 @@ def _ink_high(image: NDArray[Any]) -> Bitmap:
 def has_light_paper(grey: NDArray[Any]) -> bool:
     """Paper is what the corners, the border and most of the picture show.
 
-    A tightly cropped digit can fill one of the three, and a cropped 1 all but the corners.
+    A tightly cropped digit can fill one of the three. A cropped 1 can fill them all, but its
+    ink is in the middle.
     """
-    corners = sum(grey[row, column].item() for row in (0, -1) for column in (0, -1)) / 4
     height, width = grey.shape
-    if height >= 4 * width and corners != grey.mean():
-        return bool(corners > grey.mean())
+    if height >= 4.5 * width:
+        return bool(grey[height // 3 : height - height // 3, width // 2].mean() < grey.mean())
+    corners = sum(grey[row, column].item() for row in (0, -1) for column in (0, -1)) / 4
     border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]).mean()
     return bool((corners + border + grey.mean()) / 3 > (grey.min().item() + grey.max().item()) / 2)
 

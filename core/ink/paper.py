@@ -33,6 +33,8 @@ def find_blots(grey: Bitmap) -> list[Blot]:
 def _choose(grey: Bitmap) -> _Choice:
     likely = has_light_paper(grey)
     flat = _is_flat(grey)
+    if len(grey) >= 4.5 * len(grey[0]):  # a 1, cropped so close that it leaves no paper to judge
+        return math.inf, likely, _try(grey, likely, math.inf)
     if flat:
         blots = _try(grey, likely, math.inf)
         if blots and _largest(blots).pen_width < 0.2 * _largest(blots).size:
@@ -48,10 +50,14 @@ def _choose(grey: Bitmap) -> _Choice:
         usual = window == _WINDOWS[0] and dark_ink == (likely or not flat)
         if not (usual or penned) and (share < 0.5 or _largest(blots).contrast < 0.15):
             continue
-        whole = bool(blots) and _largest(blots).ink.size > 0.85 * grey.size
-        trials.append((share + penned + 0.3 * whole, (window, dark_ink, blots)))
-        if dark_ink == likely and share > (0.6 if penned else 0.85 if len(blots) == 1 else 1):
-            break
+        cropped = bool(blots) and _is_cropped_digit(_largest(blots), grey)
+        if dark_ink == likely and share > 0.6:
+            # One upright blot that holds every edge is a fat digit, whatever its texture.
+            alone = len(blots) == 1 and blots[0].height > 0.7 * blots[0].width and share > 0.9
+            if penned or (alone and (cropped or not blots[0].border)):
+                return window, dark_ink, blots
+        score = share * (1.2 if dark_ink == likely else 1) + penned + 0.4 * cropped
+        trials.append((score, (window, dark_ink, blots)))
     best = max(score for score, _ in trials)
     return next(choice for score, choice in trials if score >= 0.85 * best)
 
@@ -106,10 +112,19 @@ def _is_pen_stroke(blot: Blot, grey: Bitmap) -> bool:
     long = blot.size > max(6 * blot.pen_width, 0.025 * max(grey.shape))
     if not long or blot.border or blot.contrast < 0.12:
         return False
-    # The eye of a fat 0 is as thin, but has no wide paper around it.
+    # The soft edge of a fat stroke is as thin, but has paper on one side only.
+    own = np.pad(blot.ink, 2)
+    seen = np.pad(grey, 4, mode="edge")[blot.top + 2 :, blot.left + 2 :][: len(own), : len(own[0])]
+    beside = seen[ndimage.binary_dilation(own, iterations=2) & (own == 0)]
+    if np.percentile(beside, 20) - np.median(seen[own > 200]) < 0.3 * blot.contrast * blot.paper:
+        return False
+    # The eye of a fat 0 has it on both, but not far around.
     reach = int(0.3 * blot.size + 4 * blot.pen_width)
     bottom, right = blot.top + len(blot.ink) + reach, blot.left + blot.ink.shape[1] + reach
     around = grey[max(blot.top - reach, 0) : bottom, max(blot.left - reach, 0) : right]
-    under = grey[max(blot.top, 0) :, max(blot.left, 0) :][: len(blot.ink), : len(blot.ink[0])]
-    stands_out = np.median(around) - under.min() > 0.7 * blot.contrast * blot.paper
-    return bool(stands_out and (around < blot.paper * (1 - blot.contrast / 2)).mean() < 0.25)
+    return bool((around < blot.paper * (1 - blot.contrast / 2)).mean() < 0.25)
+
+
+def _is_cropped_digit(blot: Blot, grey: Bitmap) -> bool:
+    """It spans the picture, yet touches less of the border than the paper around it would."""
+    return blot.ink.size > 0.85 * grey.size and blot.border < sum(grey.shape)

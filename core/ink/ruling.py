@@ -17,7 +17,7 @@ class _Rule(NamedTuple):
     """A line that runs roughly along the rows, and the pixels of a band around it."""
 
     rows: NDArray[np.intp]  # (band, width)
-    profile: Floats  # the line's own darkness in that band, without the writing that crosses it
+    run: NDArray[np.bool_]  # the columns that it passes through
     edge_to_edge: bool
     inside: bool  # away from the border, where a tightly cropped digit has its straight strokes
 
@@ -31,7 +31,7 @@ def remove_rules(ink: Floats, floor: float) -> float:
     if min(ink.shape) < 40:
         return 0
     marked = ink > floor
-    across, down = _find(ink, marked), _find(ink.T, marked.T)
+    across, down = _find(marked), _find(marked.T)
     crossing = sum(rule.edge_to_edge and rule.inside for rule in across)
     cropped = marked[0].any() and marked[-1].any()
     ruled = len(across) >= 4 or crossing >= (2 if cropped else 1)
@@ -45,22 +45,22 @@ def remove_rules(ink: Floats, floor: float) -> float:
         across = [rule for rule in across if rule.edge_to_edge]
     if not across and not down:
         return 0
-    darkness = float(np.median([rule.profile.max(axis=0).mean() for rule in across + down]))
-    original, lines = ink.copy(), np.zeros_like(ink)
-    for rules, view in ((across, lines), (down, lines.T)):
-        for rule in rules:
-            columns = np.arange(view.shape[1])
-            view[rule.rows, columns] = np.maximum(view[rule.rows, columns], rule.profile)
-    ink[original < 1.35 * lines + floor] = 0
-    for rules, view, whole in ((across, ink, original), (down, ink.T, original.T)):
-        for rule in rules:
-            _mend_crossings(view, whole, rule, max(floor, 0.5 * darkness))
+    ruled_area = np.zeros(ink.shape, bool)
+    erased = [_erase(ink, ruled_area, rule, floor) for rule in across]
+    erased += [_erase(ink.T, ruled_area.T, rule, floor) for rule in down]
+    darkness = float(np.median(erased))
+    # What is left of the rules themselves neither leaves them nor is darker than they are.
+    marked = ink > max(floor, 0.4 * darkness)
+    labels, count = ndimage.label(marked, np.ones((3, 3)))
+    written = labels[marked & (~ruled_area | (ink > 1.6 * darkness))]
+    remnant = np.bincount(written, minlength=count + 1) < 4
+    ink[marked] *= ~remnant[labels[marked]]
     return darkness
 
 
-def _find(ink: Floats, marked: NDArray[np.bool_]) -> list[_Rule]:
+def _find(marked: NDArray[np.bool_]) -> list[_Rule]:
     """Straight, thin, unbroken lines over half of the picture's width, by a Hough transform."""
-    height, width = ink.shape
+    height, width = marked.shape
     if marked.any(axis=0).mean() < 0.5:
         return []
     step = max(1, int(np.count_nonzero(marked)) // _SAMPLES)
@@ -87,7 +87,7 @@ def _find(ink: Floats, marked: NDArray[np.bool_]) -> list[_Rule]:
     if not len(found) or len(found) > _MOST_RULES:
         return []
     lines = [(slopes[best[peak]], (peak + 1) * cell - margin + 1) for peak in found]
-    rules = [rule for line in lines if (rule := _follow(ink, marked, *line, cell, 0.5))]
+    rules = [rule for line in lines if (rule := _follow(marked, *line, cell, 0.5))]
     if len(rules) < 4:
         return rules
     # Slanted paper has short rules in the corners, with too few votes to be found by themselves.
@@ -100,15 +100,15 @@ def _find(ink: Floats, marked: NDArray[np.bool_]) -> list[_Rule]:
     for peak in np.flatnonzero(peaks):
         line = (slopes[max(slope - 2, 0) + near[:, peak].argmax()], (peak + 1) * cell - margin + 1)
         new = np.abs(found - peak).min() > 3
-        if new and (rule := _follow(ink, marked, *line, cell, 0.04)) and rule.edge_to_edge:
+        if new and (rule := _follow(marked, *line, cell, 0.04)) and rule.edge_to_edge:
             rules.append(rule)
     return rules
 
 
 def _follow(
-    ink: Floats, marked: NDArray[np.bool_], slope: float, middle: float, cell: float, least: float
+    marked: NDArray[np.bool_], slope: float, middle: float, cell: float, least: float
 ) -> _Rule | None:
-    height, width = ink.shape
+    height, width = marked.shape
     columns = np.arange(width)
     reach = int(2 * cell + 3)
     centre = np.rint(middle + slope * (columns - width / 2)).astype(np.intp)
@@ -121,27 +121,32 @@ def _follow(
         return None
     if np.median(band.sum(axis=0)[covered]) > min(1.5 * reach, 2 + 0.012 * width):
         return None
-    # A running median follows a rule that bends or fades, and ignores the strokes that cross it.
-    block = max(8, width // 24)
-    values = np.pad(ink[rows, columns], ((0, 0), (0, -width % block)), mode="reflect")
-    medians = np.median(values.reshape(len(rows), -1, block), axis=2)
-    # Only a stroke that lies along the rule could pass for it, and that is darker or wider.
-    usual = np.median(medians.max(axis=0)[covered[::block]]) if covered[::block].any() else 0
-    medians = ndimage.median_filter(medians, (1, 5), mode="nearest")
-    medians = np.minimum(ndimage.maximum_filter(medians, 3), 1.2 * usual)
     edge_to_edge = len(run) > 0.96 * visible.sum()
-    inside = 0.1 * height < middle < 0.9 * height
-    return _Rule(rows, medians.repeat(block, axis=1)[:, :width], edge_to_edge, inside)
+    return _Rule(rows, covered, edge_to_edge, 0.1 * height < middle < 0.9 * height)
 
 
-def _mend_crossings(ink: Floats, original: Floats, rule: _Rule, floor: float) -> None:
-    """Writing no darker than a rule was erased with it; put it back where it goes on past it."""
-    columns = np.arange(ink.shape[1])
-    band = ink[rule.rows, columns]
-    thickness = int(np.median((rule.profile > 0.3 * rule.profile.max()).sum(axis=0))) + 1
-    kept = band > floor
-    if not kept.any():
-        return
-    near = ndimage.maximum_filter1d(kept, thickness | 1, axis=1)
-    between = np.logical_or.accumulate(near) & np.logical_or.accumulate(near[::-1])[::-1]
-    ink[rule.rows, columns] = np.where(between, original[rule.rows, columns], band)
+def _erase(ink: Floats, ruled_area: NDArray[np.bool_], rule: _Rule, floor: float) -> float:
+    """Clear the rule wherever it holds no more ink than usual, and return its darkness.
+
+    Writing that crosses it or runs along it adds to its width, even when it is no darker.
+    """
+    place = rule.rows, np.arange(ink.shape[1])
+    band = np.maximum(ink[place], 0)
+    darkness = float(np.median(band.max(axis=0)[rule.run]))
+    core = ndimage.maximum_filter1d(_along(band, 3) > 0.25 * darkness, 3, axis=0)
+    amount = ndimage.uniform_filter1d((band * core).sum(axis=0), 3)
+    usual = np.minimum(_along(amount[None], 5)[0], 1.15 * np.median(amount[rule.run]))
+    ink[place] = np.where(core & (amount < 1.45 * usual + floor), 0, ink[place])
+    ruled_area[place] |= core
+    return darkness
+
+
+def _along(band: Floats, blocks: int) -> Floats:
+    """A running median, which follows a rule that bends or fades and ignores what crosses it."""
+    width = band.shape[1]
+    block = max(8, width // 24)
+    padded = np.pad(band, ((0, 0), (0, -width % block)), mode="reflect")
+    medians = np.median(padded.reshape(len(band), -1, block), axis=2)
+    medians = ndimage.maximum_filter1d(ndimage.median_filter(medians, (1, blocks)), 3, axis=1)
+    smooth: Floats = medians.repeat(block, axis=1)[:, :width]
+    return smooth

@@ -50,7 +50,7 @@ def drawings(folder, digits):
         content = gzip.decompress((folder.parent / "train" / name).read_bytes())
         return np.frombuffer(content[header:], np.uint8)
 
-    images = mnist("train-images-idx3-ubyte.gz", 16).reshape(-1, 784)
+    images = mnist("train-images-idx3-ubyte.gz", 16).reshape(-1, 784).astype(np.float32)
     peer = KNeighborsClassifier().fit(images, mnist("train-labels-idx1-ubyte.gz", 8))
     theirs = seconds(peer.predict, images[:30, None])
     show("scikit-learn's `KNeighborsClassifier().predict`, one MNIST digit", theirs)

@@ -70,6 +70,16 @@ def test_a_digit_in_pieces_stays_one_alone_and_among_others(read, label, strokes
     assert reading.digits[1].stroke_indices == (1, *range(3, 2 + len(strokes)))
 
 
+@pytest.mark.parametrize("text", ["-4", "3,4", "4.4"])
+def test_a_sign_is_not_taken_for_a_part_of_a_four_in_two_pieces(read, text):
+    *strokes, arm, stem = write(text)
+    assert read([*strokes, arm * (1, 0.85), stem + np.array([4, 0])]).text == text
+
+
+def test_a_speck_inside_a_digit_is_no_decimal_point(read):
+    assert read([*write("401"), [(110, 78)]]).text == "401"
+
+
 def test_specks_and_an_underline_are_left_out(read):
     assert read([*write("42"), [(400, 400)], [(-200, -150), (-198, -149)]]).text == "42"
     assert read([*write("420"), [(0, 108), (220, 110)]]).text == "420"

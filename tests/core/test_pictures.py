@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 import pytest
 from pictures import ink_of, photograph, turned, write
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from digitree.core import Recognizer
 from digitree.core.ink import decoding
@@ -134,6 +134,18 @@ def test_phone_photos(recognizer, flaws):
     assert read(ink_of(write("7"), 2, 3, 170), 0.3) == "7"
     assert read(ink_of(write("4"), 2, 16, 170), 0.85) == "4"
     assert read(lines, 0) == ""
+
+
+def test_pencil_that_runs_along_the_rules_survives_them(recognizer):
+    for margin in range(70, 110, 5):
+        ink = ink_of(write("4"), 1.5, 3, margin)
+        assert recognizer.read_image(photograph(ink, "squared", darkness=0.4)).text == "4"
+
+
+def test_a_fat_soft_digit_is_not_taken_for_its_edges(recognizer):
+    for label in "0689":
+        ink = ink_of(write(label), 1, 13, 16).filter(ImageFilter.GaussianBlur(1))
+        assert recognizer.read_image(photograph(ink, darkness=0.5)).text == label
 
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 300), (300, 2), (200, 200)])
