@@ -255,8 +255,8 @@ def _label_index(
     side = isqrt(len(columns))
     if side >= 8 and side * side == len(columns):
         raise DataError(
-            f"{name}: its {len(columns)} columns make a {side}×{side} picture and leave none for "
-            "labels; if one does hold them, name it with --label-column"
+            f"{name}: its {len(columns)} columns fill a picture of {side}×{side} and leave none "
+            "for labels; if one does hold them, name it with --label-column"
         )
     fitting, reasons = [], []
     for end, column in (("first", columns[0]), ("last", columns[-1])):

@@ -36,7 +36,7 @@ def timed_search(
     name: str, points: Values, queries: Values, k: int, experiment: Experiment, progress: Progress
 ) -> TimedSearch:
     progress(f"Preparing {_STAGE_NAMES[name]}", 0, 0)
-    build = _builder(name, experiment.split_rule)
+    build = _builder(name, experiment)
     # Loading or compiling the kernels is no part of a searcher's time.
     build(points[:_WARM_UP_POINTS]).query(queries[:2], 1, experiment.p)
 
@@ -65,12 +65,15 @@ def timed_search(
     )
 
 
-def _builder(name: str, split_rule: str) -> Callable[[Values], Any]:
+def _builder(name: str, experiment: Experiment) -> Callable[[Values], Any]:
     if name == "sklearn":
         from digitree.core.evaluation.peer import SklearnSearcher
 
         return SklearnSearcher
 
-    from digitree.core.search import SEARCHER_CLASSES, TextbookTree
+    from digitree.core.matcher import build_searcher
+    from digitree.core.search import TextbookTree
 
-    return partial(TextbookTree, split=split_rule) if name == "textbook" else SEARCHER_CLASSES[name]
+    if name == "textbook":
+        return partial(TextbookTree, split=experiment.split_rule)
+    return partial(build_searcher, name, experiment.features)

@@ -102,7 +102,7 @@ def test_sorted_columns_and_remarks_change_nothing():
 
 
 def test_a_pixel_is_not_taken_for_missing_labels():
-    with pytest.raises(DataError, match="8×8 picture and leave none for labels"):
+    with pytest.raises(DataError, match="8×8 and leave none for labels"):
         read(text([*row[:63], row[64]] for row in rows()))
 
 
