@@ -8,9 +8,12 @@ import numpy as np
 
 from digitree.core.search import simd
 from digitree.core.search.jit import inlined
-from digitree.core.search.lattice import NEVER, Codes
+from digitree.core.search.lattice import Codes, total_for
 from digitree.core.search.layout import BOX_LANES, NARROW_BLOCK, WIDE_BLOCK, Layout
+from digitree.core.search.results import Floats
+from digitree.core.search.rows import LANES
 
+NEVER = 2**31 - 1  # a block's bound that is above every limit
 _BOX_TOTALS = BOX_LANES // 2
 
 
@@ -24,22 +27,35 @@ def _with_gaps(totals: Any, gaps: Any, norm: float) -> Any:
 
 
 @inlined
-def write_box(tree: Layout, code: Codes, box: Codes) -> None:
-    """Store a query's code as a box of no size, so that one subtraction gives all its gaps."""
+def write_box(tree: Layout, query: Floats, code: Codes, box: Codes, true_box: Floats) -> None:
+    """Store a query as a box of no size, so that one subtraction gives all its gaps."""
     for at in range(0, tree.boxes.shape[1], BOX_LANES):
         simd.store(box, at, simd.zeros(BOX_LANES, np.int16))
+    for at in range(0, tree.true_boxes.shape[1], LANES):
+        simd.store(true_box, at, simd.zeros(LANES, np.float64))
     for axis in range(tree.box_axes):
-        box[2 * axis], box[2 * axis + 1] = code[axis], -code[axis]
+        if len(tree.boxes):
+            box[2 * axis], box[2 * axis + 1] = code[axis], -code[axis]
+        else:
+            true_box[2 * axis], true_box[2 * axis + 1] = query[axis], -query[axis]
 
 
 @inlined
-def box_bound(tree: Layout, node: int, query_box: Codes) -> Any:
-    width, norm = tree.boxes.shape[1], tree.lattice.norm
-    totals = simd.zeros(_BOX_TOTALS, np.int32)
-    for at in range(0, width, BOX_LANES):
-        sides = simd.load(tree.boxes, node * width + at, BOX_LANES)
-        totals = _with_gaps(totals, max(sides - simd.load(query_box, at, BOX_LANES), 0), norm)
-    return simd.largest(totals) if norm == math.inf else simd.total(totals)
+def box_bound(tree: Layout, node: int, box: Codes, true_box: Floats) -> float:
+    """The total of the gaps from the query to a node's box, in the lattice's units."""
+    norm = tree.lattice.norm
+    if len(tree.boxes):
+        totals = simd.zeros(_BOX_TOTALS, np.int32)
+        for at in range(0, tree.boxes.shape[1], BOX_LANES):
+            gaps = simd.load(tree.boxes[node], at, BOX_LANES) - simd.load(box, at, BOX_LANES)
+            totals = _with_gaps(totals, max(gaps, 0), norm)
+        return float(simd.largest(totals) if norm == math.inf else simd.total(totals))
+    sums = simd.zeros(LANES, np.float64)
+    for at in range(0, tree.true_boxes.shape[1], LANES):
+        spans = simd.load(tree.true_boxes[node], at, LANES) - simd.load(true_box, at, LANES)
+        spans = max(spans, 0) * tree.lattice.scale
+        sums = max(sums, spans) if norm == math.inf else sums + total_for(spans, norm)
+    return float(simd.largest(sums) if norm == math.inf else simd.total(sums))
 
 
 def _for_blocks_of(points: int) -> Callable[[Layout, int, Codes, int], Any]:

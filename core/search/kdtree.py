@@ -12,20 +12,27 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from digitree.core.search import best, simd
-from digitree.core.search.bounds import box_bound, narrow_block_bounds, wide_block_bounds, write_box
+from digitree.core.search.bounds import (
+    NEVER,
+    box_bound,
+    narrow_block_bounds,
+    wide_block_bounds,
+    write_box,
+)
 from digitree.core.search.jit import inlined, kernel
 from digitree.core.search.lattice import (
     MAX_CODE,
-    NEVER,
     bounding_norm,
-    distance_for,
     encode,
-    limit_for,
+    grid_order,
+    length_for,
     stretch_for,
+    total_for,
 )
 from digitree.core.search.layout import (
     AXIS,
     CHILD,
+    FEW_COLUMNS,
     MAX_BOX_AXES,
     NARROW_BLOCK,
     START,
@@ -39,10 +46,11 @@ from digitree.core.search.layout import (
 from digitree.core.search.median import MAX_DEPTH
 from digitree.core.search.metric import distance, is_finite
 from digitree.core.search.results import Floats, Neighbors, Outline, Step
-from digitree.core.search.rows import stored_table
+from digitree.core.search.rows import LANES, prefetch_value, stored_table
 from digitree.core.search.searcher import Tree, record
 
-_MAX_BOX = 2 * MAX_BOX_AXES
+_MAX_BOX, _MAX_TRUE_BOX = 2 * MAX_BOX_AXES, 2 * FEW_COLUMNS
+_WORTH_SORTING = 4096  # queries
 
 
 class KDTree(Tree):
@@ -63,11 +71,13 @@ class KDTree(Tree):
         layout = self._layout(p)
         first, start, stop, axes = layout.nodes[:, [CHILD, START, STOP, AXIS]].T.astype(np.int64)
         children = np.where(first[:, None] > 0, first[:, None] + [0, 1], -1)
-        splits = layout.boxes[children[:, 1], 2 * axes] / layout.lattice.scale
-        turned = len(layout.lattice.turn) > 0
-        if not turned:
-            axes = layout.lattice.columns.take(axes, mode="clip")
-            splits += layout.lattice.origin[axes]
+        lattice, on_lattice = layout.lattice, len(layout.boxes) > 0
+        turned = on_lattice and len(lattice.turn) > 0
+        boxes = layout.boxes / lattice.scale if on_lattice else layout.true_boxes
+        splits = boxes[children[:, 1], 2 * axes]
+        if on_lattice and not turned:
+            axes = lattice.columns[axes]
+            splits += lattice.origin[axes]
         axes[first == 0], splits[first == 0] = -1, math.nan
         return Outline(children, stop - start, axes, splits, np.full(len(first), -1), turned)
 
@@ -80,8 +90,16 @@ class KDTree(Tree):
         return self._layouts[norm]
 
     def _search_batch(self, table: NDArray[Any], p: float, found: Neighbors) -> None:
-        self._layout(p)  # before the threads start
-        super()._search_batch(table, p, found)
+        lattice = self._layout(p).lattice  # built before the threads start
+        if self._width > FEW_COLUMNS or len(table) < _WORTH_SORTING:
+            return super()._search_batch(table, p, found)
+        # Queries that lie together use the same nodes, which then stay in the cache.
+        order = grid_order(lattice, table)
+        in_order, places = Neighbors.empty(*found.indices.shape), np.empty_like(order)
+        super()._search_batch(table.take(order, axis=0), p, in_order)
+        places[order] = np.arange(len(order))
+        for source, target in zip(in_order, found, strict=True):
+            source.take(places, axis=0, out=target, mode="clip")  # "clip" spares a copy
 
     def _search(self, queries: Floats, p: float, found: Neighbors, log: Floats) -> bool:
         return _search(self._layouts.get(p) or self._layout(p), queries, p, found, log)
@@ -92,33 +110,35 @@ def _search(tree: Layout, queries: Floats, p: float, found: Neighbors, log: Floa
     lattice, nodes = tree.lattice, tree.nodes
     stretch = stretch_for(lattice, p)
     code = simd.scratch(MAX_CODE, np.int16)
-    box = simd.scratch(_MAX_BOX, np.int16)
+    box, true_box = simd.scratch(_MAX_BOX, np.int16), simd.scratch(_MAX_TRUE_BOX, np.float64)
     waiting = simd.scratch(MAX_DEPTH, np.int64)  # a stack of nodes
-    bounds = simd.scratch(MAX_DEPTH, np.int64)  # how near a point of each could be
+    bounds = simd.scratch(MAX_DEPTH, np.float64)  # how near a point of each could be
     for row in range(len(queries)):
         query, best_distances, best_indices = queries[row], found.distances[row], found.indices[row]
         if not is_finite(query):
             return False
         encode(lattice, query, code)
-        write_box(tree, code, box)
+        write_box(tree, query, code, box, true_box)
         best.clear(best_distances, best_indices)
-        limit = NEVER - 1  # the k-th best distance, as the lattice measures it
-        waiting[0], bounds[0], top = 0, 0, 1
+        box_limit, limit = _limits(tree, math.inf)  # a bound above these rules out
+        waiting[0], bounds[0], top = 0, 0.0, 1
         visited = compared = logged = 0
         while top:
             top -= 1
             node, bound = waiting[top], bounds[top]
             if len(log):
-                step = Step.SKIP if bound > limit else Step.ENTER
-                logged = record(log, logged, step, node, -1, distance_for(lattice, stretch, bound))
-            if bound > limit:
+                step = Step.SKIP if bound > box_limit else Step.ENTER
+                away = max(length_for(bound, lattice.norm) - tree.box_slack, 0.0) / stretch
+                logged = record(log, logged, step, node, -1, away)
+            if bound > box_limit:
                 continue
             visited += 1
 
             child = nodes[node, CHILD]
             if child:  # the nearer child goes on top
                 _prefetch_children(tree, child)
-                low, high = box_bound(tree, child, box), box_bound(tree, child + 1, box)
+                low = box_bound(tree, child, box, true_box)
+                high = box_bound(tree, child + 1, box, true_box)
                 waiting[top], bounds[top] = child + (low <= high), max(low, high)
                 waiting[top + 1], bounds[top + 1] = child + (low > high), min(low, high)
                 top += 2
@@ -143,7 +163,7 @@ def _search(tree: Layout, queries: Floats, p: float, found: Neighbors, log: Floa
                         continue
                     index = tree.indices[first + lane]
                     if best.offer(best_distances, best_indices, length, index):
-                        limit = limit_for(lattice, stretch, best_distances[0])
+                        box_limit, limit = _limits(tree, best_distances[0] * stretch)
                         if len(log):
                             logged = record(log, logged, Step.FIND, node, index, length)
         best.sort(best_distances, best_indices)
@@ -152,16 +172,28 @@ def _search(tree: Layout, queries: Floats, p: float, found: Neighbors, log: Floa
 
 
 @inlined
+def _limits(tree: Layout, reach: float) -> tuple[float, int]:
+    """The largest bounds that a box and a point can have, if they are within reach."""
+    limit = total_for(reach + tree.lattice.slack, tree.lattice.norm)
+    box_limit = total_for(reach + tree.box_slack, tree.lattice.norm)
+    return box_limit, int(limit) if limit < NEVER - 1 else NEVER - 1
+
+
+@inlined
 def _prefetch_children(tree: Layout, node: int) -> None:
     """Ask for the level below a node and its sibling: a deep tree mostly waits for memory."""
-    first = tree.nodes[node, CHILD]
-    for child in range(first, first + 4):
-        simd.prefetch(tree.nodes, child * tree.nodes.shape[1])
-        simd.prefetch(tree.boxes, child * tree.boxes.shape[1])
+    first = min(2 * node + 1, len(tree.nodes))  # right on all but the last level, and needs no load
+    simd.prefetch(tree.nodes, first * tree.nodes.shape[1])
+    for child in range(4):
+        if len(tree.boxes):
+            simd.prefetch(tree.boxes, (first + child) * tree.boxes.shape[1])
+        else:
+            simd.prefetch(tree.true_boxes, (first + child) * tree.true_boxes.shape[1])
 
 
 @inlined
 def _prefetch_points(tree: Layout, start: int) -> None:
-    for position in range(start, start + WIDE_BLOCK, 2):
-        simd.prefetch(tree.indices, position)
-        simd.prefetch(tree.rows.doubles, position * tree.rows.width)
+    for offset in range(0, WIDE_BLOCK, LANES):
+        simd.prefetch(tree.indices, start + offset)
+    for offset in range(0, WIDE_BLOCK * tree.rows.width, LANES):
+        prefetch_value(tree.rows, start * tree.rows.width + offset)

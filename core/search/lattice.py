@@ -30,7 +30,7 @@ _MAX_AXES = 2048
 _STAGE_AXES = 32
 _TURNED_AXES = 128
 _TURN_LANES = 64
-_LEAST_TURNED_SHARE = 0.6  # of the variance; with less, it is better to keep every column
+_FLAT_SPECTRUM = 0.4  # if axes left out vary this much, against the average, keep every column
 
 
 class Lattice(NamedTuple):
@@ -67,7 +67,8 @@ def fit_lattice(table: NDArray[Any], norm: float) -> Lattice:
     if norm == 2:
         with serial_blas():
             axes, spreads = _principal_axes(sample)
-        if spreads.sum() >= _LEAST_TURNED_SHARE * variances.sum():
+        left_out = 1 - axes.shape[1] / width
+        if spreads.sum() >= (0.99 - _FLAT_SPECTRUM * left_out) * variances.sum():
             count = axes.shape[1]
             padded = np.pad(axes, ((0, 0), (0, -count % _TURN_LANES)))
             turn = aligned(padded.reshape(width, -1, _TURN_LANES).transpose(1, 0, 2))
@@ -91,6 +92,17 @@ def _principal_axes(sample: NDArray[np.float32]) -> tuple[Floats, Floats]:
         sample = sample @ guess.astype(np.float32)
     spreads, axes = np.linalg.eigh((sample.T @ sample).astype(np.float64))
     return np.fliplr(axes if basis is None else basis @ axes), spreads
+
+
+def grid_order(lattice: Lattice, table: NDArray[Any]) -> NDArray[np.intp]:
+    """The rows of a narrow table, sorted by their cell in a coarse grid."""
+    cells = 2 ** (15 // table.shape[1])  # so that the keys fit uint16, which NumPy sorts quickest
+    keys = np.zeros(len(table), np.uint16)
+    for column, origin in zip(table.T, lattice.origin, strict=True):
+        along = offsets(column, np.array([origin]), lattice.scale / RADIUS, 0.499) + 0.5
+        with np.errstate(invalid="ignore"):  # the search itself refuses a NaN
+            keys = keys * cells + (along * cells).astype(np.uint16)
+    return keys.argsort(kind="stable")
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
@@ -162,24 +174,18 @@ def encode(lattice: Lattice, point: Floats, code: Codes) -> None:
 @inlined
 def stretch_for(lattice: Lattice, p: float) -> float:
     """The most that a distance of 1, by p, can measure on the lattice (Hölder's inequality)."""
+    stretch = lattice.scale * (1 + 1e-12)  # the excess covers rounding in float64
     if p <= lattice.norm:
-        return lattice.scale
-    return lattice.scale * math.pow(len(lattice.origin), 1 / lattice.norm - 1 / p)
-
-
-NEVER = 2**31 - 1  # a total above every limit
+        return stretch
+    return stretch * math.pow(len(lattice.origin), 1 / lattice.norm - 1 / p)
 
 
 @inlined
-def limit_for(lattice: Lattice, stretch: float, distance: float) -> int:
-    """The largest total that a point within this distance can have."""
-    reach = distance * stretch + lattice.slack
-    limit = reach * reach if lattice.norm == 2 else reach
-    return int(limit) if limit < NEVER - 1 else NEVER - 1
+def total_for(length: Any, norm: float) -> Any:
+    """A length as bounds express it: Euclidean ones are left squared."""
+    return length * length if norm == 2 else length
 
 
 @inlined
-def distance_for(lattice: Lattice, stretch: float, total: int) -> float:
-    """The least distance that a point with this total can have."""
-    reach = math.sqrt(total) if lattice.norm == 2 else float(total)
-    return (reach - lattice.slack) / stretch if reach > lattice.slack else 0.0
+def length_for(total: float, norm: float) -> float:
+    return math.sqrt(total) if norm == 2 else total

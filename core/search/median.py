@@ -1,7 +1,11 @@
-"""Splitting points at a rank, for building either tree."""
+"""Choosing an axis and splitting points along it, for building either tree."""
 
+import numpy as np
+
+from digitree.core.search import simd
 from digitree.core.search.jit import inlined
 from digitree.core.search.results import Floats, Integers
+from digitree.core.search.rows import LANES, Rows, value_at, values_at
 
 MAX_DEPTH = 64  # of a tree that halves its points at every level
 
@@ -32,3 +36,32 @@ def partition(keys: Floats, order: Integers, start: int, stop: int, rank: int) -
             start = below + 1
         else:
             stop = below
+
+
+@inlined
+def widest_axis(rows: Rows, members: Integers, step: int, used: Integers, sums: Floats) -> int:
+    """The unused axis of largest variance, judged by every `step`-th member."""
+    width, first = rows.width, members[0] * rows.width
+    whole = width - width % LANES
+    totals, squares = sums[0], sums[1]
+    for axis in range(width):
+        totals[axis] = squares[axis] = 0
+    count = 1
+    for at in range(step, len(members), step):  # offsets from the first, so no large mean cancels
+        member, count = members[at], count + 1
+        for axis in range(0, whole, LANES):
+            gaps = values_at(rows, member * width + axis) - values_at(rows, first + axis)
+            simd.store(totals, axis, simd.load(totals, axis, LANES) + gaps)
+            simd.store(squares, axis, simd.load(squares, axis, LANES) + gaps * gaps)
+        for axis in range(whole, width):
+            gap = value_at(rows, member * width + axis) - value_at(rows, first + axis)
+            totals[axis] += gap
+            squares[axis] += gap * gap
+    for axis in used:
+        squares[axis] = -np.inf
+    widest, most = 0, -np.inf
+    for axis in range(width):
+        spread = squares[axis] * count - totals[axis] * totals[axis]
+        if spread > most:
+            widest, most = axis, spread
+    return widest

@@ -45,7 +45,7 @@ def _power_sum(rows: Rows, row: int, query: Floats, p: float, unit: float) -> fl
     for column in range(0, whole, LANES):
         gaps = values_at(rows, start + column) - simd.load(query, column, LANES)
         totals = _with_gap(totals, gaps if unit == 1 else gaps / unit, p)
-    total: float = simd.largest(totals) if p == math.inf else simd.total(totals)
+    total: float = simd.largest(totals) if p == math.inf else simd.pairwise_total(totals)
     for column in range(whole, rows.width):
         total = _with_gap(total, (value_at(rows, start + column) - query[column]) / unit, p)
     return total

@@ -47,6 +47,14 @@ def values_at(rows: Rows, at: int) -> Any:
     return simd.load(rows.doubles, at, LANES)
 
 
+@inlined
+def prefetch_value(rows: Rows, at: int) -> None:
+    if len(rows.doubles):
+        simd.prefetch(rows.doubles, at)
+    elif len(rows.singles):
+        simd.prefetch(rows.singles, at)
+
+
 def as_table(values: ArrayLike, name: str) -> NDArray[Any]:
     """A non-empty 2-D array of real numbers, or a ValueError that says what is wrong."""
     try:

@@ -56,7 +56,7 @@ class Searcher(ABC):
 
     def _search_batch(self, table: NDArray[Any], p: float, found: Neighbors) -> None:
         # A part should be worth a thread, yet small enough to share evenly and to stay in cache.
-        worthwhile = 1 + _VALUES_WORTH_A_THREAD // (min(self._count, 4096) * self._width)
+        worthwhile = 1 + _VALUES_WORTH_A_THREAD // (min(self._count, 4096) * max(self._width, 8))
         even_share = -(-len(table) // (4 * core_count()))
         part_size = min(max(worthwhile, even_share), 1 + 2**16 // self._width)
         for_each_part(len(table), part_size, lambda part: self._search_part(table, part, p, found))

@@ -229,7 +229,7 @@ def unpair(_: Any, vector: Any) -> Any:
     return types.containers.UniTuple(kind, 2)(vector), emit
 
 
-def _over_lanes(combine: Callable[..., Any]) -> Any:
+def _over_lanes(combine: Callable[..., Any], pairwise: bool = False) -> Any:
     """Make a function that folds a vector into a scalar."""
 
     def define(_: Any, vector: Any) -> Any:
@@ -237,8 +237,7 @@ def _over_lanes(combine: Callable[..., Any]) -> Any:
             rest = values[0]
             while (lanes := rest.type.count) > 1:
                 halves = range(lanes // 2), range(lanes // 2, lanes)
-                # Floats are summed in NumPy's order, so that they round the same way.
-                sides = halves if _is_whole(rest) else (range(0, lanes, 2), range(1, lanes, 2))
+                sides = (range(0, lanes, 2), range(1, lanes, 2)) if pairwise else halves
                 rest = combine(builder, *(_pick(builder, rest, side) for side in sides))
             return builder.extract_element(rest, _INT32(0))
 
@@ -248,6 +247,7 @@ def _over_lanes(combine: Callable[..., Any]) -> Any:
 
 
 total = _over_lanes(_plus)
+pairwise_total = _over_lanes(_plus, pairwise=True)  # slower, but it rounds as NumPy's sum does
 smallest = _over_lanes(_smaller)
 largest = _over_lanes(_larger)
 

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from digitree.core.search import best, simd
-from digitree.core.search.jit import inlined, kernel
-from digitree.core.search.median import MAX_DEPTH, partition
+from digitree.core.search.jit import kernel
+from digitree.core.search.median import MAX_DEPTH, partition, widest_axis
 from digitree.core.search.metric import distance, is_finite
 from digitree.core.search.results import Floats, Integers, Neighbors, Outline, Step
-from digitree.core.search.rows import LANES, Rows, stored_table, value_at, values_at
+from digitree.core.search.rows import Rows, stored_table, value_at
 from digitree.core.search.searcher import Tree, record
 
 SPLIT_RULES = ("variance", "cycle")
@@ -126,7 +126,8 @@ def _build(
         size, depth = sizes[node], depths[node]
         axis = depth % rows.width
         if not cycle:
-            axis = _widest_axis(rows, indices[node : node + size], path[depth - axis : depth], sums)
+            used = path[depth - axis : depth]
+            axis = widest_axis(rows, indices[node : node + size], 1, used, sums)
         axes[node] = path[depth] = axis
         for at in range(node, node + size):
             keys[at] = value_at(rows, indices[at] * rows.width + axis)
@@ -137,29 +138,3 @@ def _build(
             sizes[node + 1], depths[node + 1] = size // 2, depth + 1
         if size > 2:
             sizes[median + 1], depths[median + 1] = (size - 1) // 2, depth + 1
-
-
-@inlined
-def _widest_axis(rows: Rows, members: Integers, used: Integers, sums: Floats) -> int:
-    width, first = rows.width, members[0] * rows.width
-    whole = width - width % LANES
-    totals, squares = sums[0], sums[1]
-    for axis in range(width):
-        totals[axis] = squares[axis] = 0
-    for member in members[1:]:  # offsets from the first member, so a large mean does not cancel
-        for axis in range(0, whole, LANES):
-            gaps = values_at(rows, member * width + axis) - values_at(rows, first + axis)
-            simd.store(totals, axis, simd.load(totals, axis, LANES) + gaps)
-            simd.store(squares, axis, simd.load(squares, axis, LANES) + gaps * gaps)
-        for axis in range(whole, width):
-            gap = value_at(rows, member * width + axis) - value_at(rows, first + axis)
-            totals[axis] += gap
-            squares[axis] += gap * gap
-    for axis in used:
-        squares[axis] = -np.inf
-    widest, most = 0, -np.inf
-    for axis in range(width):
-        spread = squares[axis] * len(members) - totals[axis] * totals[axis]
-        if spread > most:
-            widest, most = axis, spread
-    return widest

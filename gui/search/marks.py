@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from digitree.core.replay.steps import State
@@ -139,7 +139,11 @@ class Legend(Picture):
         self.setAccessibleDescription(", ".join(entries))
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
-        at = QPointF(9, area.center().y())
+        metrics = QFontMetricsF(theme.font())
+        needed = sum(metrics.horizontalAdvance(text) + 40 for text in self._entries) - 16
+        shrink = min(area.width() / needed, 1)
+        painter.scale(shrink, shrink)
+        at = QPointF(9, area.center().y() / shrink)
         for text, symbol in self._entries.items():
             symbol(painter, at)
             start = at + QPointF(14, 0)

@@ -88,7 +88,7 @@ KINDS = {
 @given(
     seed=st.integers(0, 2**32),
     count=st.sampled_from([1, 2, 7, 32, 33, 100, 400]),
-    width=st.sampled_from([1, 2, 3, 8, 17, 33, 64, 70, 150]),
+    width=st.sampled_from([1, 2, 3, 8, 9, 17, 33, 64, 70, 150]),
     k=st.sampled_from([1, 2, 5, 40]),
     p=st.sampled_from(POWERS),
 )
@@ -121,10 +121,11 @@ def test_ties_go_to_the_lower_index(p, width):
 
 
 @pytest.mark.parametrize("p", [1, 2, 3, math.inf])
-def test_queries_unlike_the_points(p):
+@pytest.mark.parametrize("width", [3, 20])
+def test_queries_unlike_the_points(p, width):
     rng = np.random.default_rng(0)
-    queries = rng.normal(size=(6, 20)) * np.array([[1e-3], [1], [1e2], [1e3], [1e9], [1e200]])
-    check(rng.integers(256, size=(300, 20), dtype=np.uint8), queries, 3, p)
+    queries = rng.normal(size=(6, width)) * np.array([[1e-3], [1], [1e2], [1e3], [1e9], [1e200]])
+    check(rng.integers(256, size=(300, width), dtype=np.uint8), queries, 3, p)
 
 
 @every_searcher
@@ -155,8 +156,9 @@ def test_split_rules():
 
 @pytest.mark.parametrize("tree_class", [KDTree, TextbookTree])
 @pytest.mark.parametrize("p", [1, 2, 3, math.inf])
-def test_a_trace_accounts_for_the_whole_search(tree_class, p):
-    values = np.random.default_rng(0).normal(size=(3001, 6))
+@pytest.mark.parametrize("width", [6, 12])
+def test_a_trace_accounts_for_the_whole_search(tree_class, p, width):
+    values = clustered(3001, width)
     tree = tree_class(values[1:])
     trace, found = tree.trace(values[0], 4, p), tree.query(values[:1], 4, p)
     assert all(map(np.array_equal, trace.found, found))
@@ -187,6 +189,22 @@ def test_the_tree_prunes_in_many_dimensions(outlier):
     )
 
 
+def test_few_columns_prune_at_any_scale():
+    rng = np.random.default_rng(0)
+    points = 1e9 * rng.integers(2, size=(50_000, 1)) + rng.random((50_000, 3))
+    queries = np.vstack([points[:20], 1e10 * rng.normal(size=(20, 3))])
+    assert KDTree(points).query(queries).points_compared.max() < 0.02 * len(points)
+
+
+@pytest.mark.parametrize("width", [3, 12])
+def test_an_outline_splits_where_it_says(width):
+    points = clustered(256, width)
+    outline = KDTree(points, 32).outline(p=1)
+    low_side = points[:, outline.axes[0]] < outline.splits[0] - 1e-3
+    assert not outline.turned
+    assert low_side.sum() == outline.sizes[outline.children[0, 0]] == 128
+
+
 def test_leaf_size():
     points = clustered(256, 20)
     assert [KDTree(points, size).node_count for size in (8, 32, None)] == [63, 15, 3]
@@ -212,9 +230,10 @@ def test_brute_force_counts():
 
 
 @every_searcher
-def test_large_batches_and_concurrent_callers_agree_with_single_queries(searcher):
-    values = clustered(5000, 40)
-    built, queries = searcher(values[:3000]), values[3000:]
+@pytest.mark.parametrize("width", [1, 3, 40])
+def test_large_batches_and_concurrent_callers_agree_with_single_queries(searcher, width):
+    values = clustered(6000, width)
+    built, queries = searcher(values[:1000]), values[1000:]
     with ThreadPoolExecutor(4) as pool:
         batches = list(pool.map(lambda p: built.query(queries, 3, p), [2, 1, 2, 1]))
     for batch, p in zip(batches, [2, 1, 2, 1], strict=True):
@@ -246,7 +265,7 @@ def test_a_searcher_owns_its_points_and_can_be_pickled(searcher):
         ([["1", "2"]], "real numbers"),
         ([[1j, 2]], "real numbers"),
         ([[1, math.nan]], "finite"),
-        ([[1, 2]] * 999 + [[-math.inf, 2]], "finite"),
+        ([[1, 2]] * 5000 + [[-math.inf, math.nan]], "finite"),
     ],
 )
 def test_bad_tables(searcher, values, cause):

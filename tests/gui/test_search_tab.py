@@ -41,7 +41,6 @@ def test_it_follows_the_selected_digit_and_offers_samples(user):
     user.settle()
     assert {first, page.strip.model().neighbors[0].label} == {2, 7}
 
-    user.window.tabs.setCurrentIndex(0)
     user["clear"].trigger()
     open_tab(user)
     assert "try a sample" in page.heading.text()
