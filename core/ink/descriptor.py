@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from digitree.core.ink.blas import one_blas_thread
 from digitree.core.ink.network import Floats, Network
 from digitree.core.ink.types import Bitmap
-from digitree.core.search.threads import for_each_part
+from digitree.core.search.threads import for_each_part, serial_blas
 
 Coordinates = Floats | Bitmap
 
@@ -39,7 +38,7 @@ class Projection:
         def project(chunk: slice) -> None:
             points[chunk] = self._network.features(grids[chunk]) @ self._axes - self._origin
 
-        with one_blas_thread:
+        with serial_blas():
             for_each_part(len(grids), _CHUNK, project)
         points[:, -1] = np.minimum(np.maximum(points[:, -1], 0), _MOST_STRANGENESS)
         return points
