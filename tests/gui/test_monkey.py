@@ -5,6 +5,7 @@ scripts/test tests/gui/test_monkey.py --monkey-actions 20000
 
 import gc
 import random
+from collections import deque
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
@@ -42,6 +43,7 @@ class Monkey:
         self.random = random.Random(seed)
         self.launch, self.choose_file, self.files = launch, choose_file, files
         self.user = launch()
+        self.trail = deque(maxlen=30)  # the latest actions, to explain a failure
         self.weights = {
             self.write: 14,
             self.scribble: 6,
@@ -61,8 +63,10 @@ class Monkey:
     def act(self):
         (action,) = self.random.choices(list(self.weights), self.weights.values())
         self.choose_file(self.random.choice(self.files))
+        self.trail.append(action.__name__)
         action()
         QApplication.processEvents()
+        assert self.user.document.pen is None, self.trail
         if self.user.document.blank:
             assert self.user.text == ""
 
@@ -100,6 +104,7 @@ class Monkey:
         if action.objectName() == "paste":
             QApplication.clipboard().setImage(QImage(str(self.files[0])))
         if action.objectName() != "quit":
+            self.trail.append(action.objectName())
             action.trigger()
 
     def click_button(self):
@@ -154,7 +159,8 @@ class Monkey:
             expected = fresh.read_strokes(
                 [stroke.points for stroke in sketch.strokes], pen_width=PEN_WIDTH
             )
-        assert user.text == expected.text
+        state = f"{document.settings}\n{sketch}\n{document.reading}\n{expected}\n{self.trail}"
+        assert user.text == expected.text, state
         assert len(user.canvas.boxes) == len(expected.digits)
         assert user["neighbors"].model().rowCount() == (
             document.settings.k if expected.digits else 0
