@@ -13,7 +13,7 @@ from digitree.core.replay.steps import Event, Moment, Replay
 Point = tuple[float, float]
 
 SIDE = 10
-MAX_POINTS = 500
+MAX_POINTS = 300
 SIX_POINTS = ((2, 3), (5, 4), (9, 6), (4, 7), (8, 1), (7, 2))
 
 

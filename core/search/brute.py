@@ -10,13 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from digitree.core.search import best, simd
-from digitree.core.search.frame import fit_frame, offsets
+from digitree.core.search.frame import all_offsets, fit_frame, offsets
 from digitree.core.search.jit import kernel
 from digitree.core.search.metric import distance, is_finite
 from digitree.core.search.results import Floats, Neighbors
 from digitree.core.search.rows import Rows, stored_table
 from digitree.core.search.searcher import Searcher
-from digitree.core.search.threads import for_each_part
 
 Singles = NDArray[np.float32]
 
@@ -33,12 +32,7 @@ class BruteForce(Searcher):
         super().__init__(table)
         self._rows = Rows.of(table.copy())
         self._origin, self._scale = fit_frame(table)
-        self._moved = np.empty(table.shape, np.float32)
-
-        def move(part: slice) -> None:
-            self._moved[part] = offsets(table[part], self._origin, self._scale, _CLIP)
-
-        for_each_part(len(table), 1 + 2**17 // self._width, move)
+        self._moved = all_offsets(table, self._origin, self._scale, _CLIP)
         self._squares = self._least_squares(self._moved)
 
     def _least_squares(self, moved: Singles) -> Singles:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digitree.core.search.results import Floats
+from digitree.core.search.threads import for_each_part
 
 _EXTREME = 1e290
 
@@ -41,3 +42,16 @@ def offsets(table: NDArray[Any], origin: Floats, scale: float, limit: float) -> 
         moved *= scale
         narrow: NDArray[np.float32] = moved.clip(-limit, limit, out=moved).astype(np.float32)
     return narrow
+
+
+def all_offsets(
+    table: NDArray[Any], origin: Floats, scale: float, limit: float
+) -> NDArray[np.float32]:
+    """`offsets` of a large table, without a float64 copy of it."""
+    moved = np.empty(table.shape, np.float32)
+
+    def move(part: slice) -> None:
+        moved[part] = offsets(table[part], origin, scale, limit)
+
+    for_each_part(len(table), 1 + 2**17 // table.shape[1], move)
+    return moved

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from digitree.core.search import simd
-from digitree.core.search.frame import fit_frame, offsets, sample_rows, usual_maximum
+from digitree.core.search.frame import all_offsets, fit_frame, offsets, sample_rows, usual_maximum
 from digitree.core.search.jit import inlined, kernel
 from digitree.core.search.results import Floats, Integers
 from digitree.core.search.threads import for_each_part, serial_blas
@@ -56,8 +56,9 @@ def bounding_norm(p: float) -> float:
 def fit_lattice(table: NDArray[Any], norm: float) -> Lattice:
     width = table.shape[1]
     origin, scale = fit_frame(table)
-    sample = offsets(sample_rows(table, min(4096, 256 + 2**22 // width)), origin, scale, _HEADROOM)
-    reach = usual_maximum(np.linalg.norm(sample, axis=1)) if norm == 2 else 1.0
+    chosen = sample_rows(table, min(4096, 256 + 2**22 // width))
+    sample = all_offsets(chosen, origin, scale, _HEADROOM)
+    reach = usual_maximum(np.sqrt(np.einsum("ij,ij->i", sample, sample))) if norm == 2 else 1.0
     sample -= sample.mean(axis=0)
     variances = np.einsum("ij,ij->j", sample, sample)
 

@@ -38,7 +38,6 @@ CHILD, START, STOP, AXIS = range(4)  # the columns of `nodes`; a leaf's CHILD is
 
 TINY_WIDTH = 4
 FEW_COLUMNS = 8
-_SMALL_WIDTH = 16
 _VARIANCE_SAMPLE = 128
 _TRUE_BOX_SLACK = 1e-20  # covers underflow
 
@@ -58,7 +57,7 @@ class Layout(NamedTuple):
 
 def choose_leaf_size(asked: int | None, width: int) -> int:
     if asked is None:  # the more columns, the less a box rules out, and the fewer are worth testing
-        return WIDE_BLOCK * (1 if width <= TINY_WIDTH else 2 if width <= _SMALL_WIDTH else 4)
+        return WIDE_BLOCK * (1 if width <= TINY_WIDTH else 2 if width <= FEW_COLUMNS else 4)
     if asked != NARROW_BLOCK and asked not in range(WIDE_BLOCK, 2**20, WIDE_BLOCK):
         raise ValueError(
             f"leaf_size must be {NARROW_BLOCK} or a multiple of {WIDE_BLOCK}, not {asked!r}"

@@ -11,13 +11,17 @@ from digitree.gui.search.marks import Align, Picture, searcher_color, write
 from digitree.gui.widgets import counted, duration, tooltip
 
 _LANE = 56
+_TIP = (
+    "Bars show the share of samples compared, and times are for one core. The kd-tree is quicker "
+    "than its bar suggests: a rough look at a few axes rules out most of those that it compares."
+)
 
 
 class RaceChart(Picture):
     def __init__(self) -> None:
         super().__init__("The three searchers")
         self.setMinimumHeight(3 * _LANE)
-        self.setToolTip(tooltip("Bars show the share of samples compared. Times are for one core."))
+        self.setToolTip(tooltip(_TIP))
         self._race: Race | None = None
 
     def show_race(self, race: Race | None) -> None:
