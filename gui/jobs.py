@@ -23,7 +23,6 @@ class Job:
     _thread: "JobThread"
     _on_progress: Callback | None
     essential: bool
-    started: bool = False
     stop: Event = field(default_factory=Event)
 
     def cancel(self) -> None:
@@ -78,7 +77,6 @@ class JobThread(QObject):
 
         def run() -> None:
             try:
-                job.started = True
                 job.check()
                 self.posted.emit((job, on_done, work(job), True))
             except Exception as error:

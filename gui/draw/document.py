@@ -1,6 +1,7 @@
 """The drawing, the settings, and the answer that belongs to both."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
@@ -49,6 +50,7 @@ class Document(QObject):
         self._jobs = JobThread("reader", self)
         self._changes = 0
         self._pending: list[Job] = []
+        self._untaken: list[Request] = []  # replaceable until the worker pops it
         self._opening: Job | None = None
         self._deferred: list[Callable[[], object]] = []
         library.changed.connect(self._start_over)
@@ -235,6 +237,7 @@ class Document(QObject):
         for job in self._pending:
             job.cancel()
         self._pending.clear()
+        self._untaken = []
         if known is None:
             self._read()
         self._set_reading(known)
@@ -242,9 +245,10 @@ class Document(QObject):
     def _read(self) -> None:
         if not self.library.opened:
             return
-        if self._pending and not self._pending[-1].started:
-            self._pending.pop().cancel()
-        request = self._request()
+        with suppress(IndexError):
+            self._untaken[0] = self._request()
+            return
+        untaken = self._untaken = [self._request()]
 
         def done(reading: Reading) -> None:
             self._pending.remove(job)
@@ -257,7 +261,7 @@ class Document(QObject):
             self._on_error(error)
 
         job = self._jobs.submit(
-            lambda job: self._reader.read(request, job), done, fail, self._set_status
+            lambda job: self._reader.read(untaken.pop(), job), done, fail, self._set_status
         )
         self._pending.append(job)
 

@@ -111,6 +111,19 @@ def test_clear_during_a_query_leaves_no_answer(user, held_reading):
     assert user["neighbors"].model().rowCount() == 0
 
 
+def test_moves_during_a_query_share_one_further_query(user, held_reading):
+    hold, entered, go = held_reading
+    hold()
+    user.stroke([(20, 20)])
+    user.wait(entered.is_set)
+    answers = []
+    user.document.answer_changed.connect(lambda: answers.append(user.text))
+    user.write("23", left=200)
+    go.set()
+    assert user.settle() == "23"
+    assert len(answers) == 2
+
+
 def test_undo_takes_the_old_answer_away_at_once(user, held_reading):
     hold, _, go = held_reading
     user.write("32")
