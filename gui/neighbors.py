@@ -147,16 +147,17 @@ class _Tile(QStyledItemDelegate):
 def _paint_badge(
     painter: QPainter, tile: QRectF, text: str, ink: QColor, fill: QColor, at_top: bool = False
 ) -> None:
-    painter.setFont(theme.font(9, bold=True))
-    badge = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, 13)
+    size, padding, height = (9, 8, 13) if tile.width() >= 64 else (8, 3, 9)  # keep the ink in view
+    painter.setFont(theme.font(size, bold=True))
+    badge = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + padding, height)
     badge.moveBottomRight(tile.adjusted(0, 0, -2, -2).bottomRight())
     if at_top:
         badge.moveTop(tile.top() + 2)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(fill)
-    painter.drawRoundedRect(badge, 5, 5)
+    painter.drawRoundedRect(badge, 0.4 * height, 0.4 * height)
     painter.setPen(ink)
-    painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
+    painter.drawText(badge, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
 
 class NeighborStrip(QListView):
