@@ -1,4 +1,4 @@
-"""How far to trust a vote, judged from the neighbours alone."""
+"""How far to trust a vote."""
 
 from functools import cache
 
@@ -6,22 +6,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digitree.core.data.references import stored
-from digitree.core.vote import Shares
+from digitree.core.ink.descriptor import class_margins
+from digitree.core.ink.network import Floats
+from digitree.core.vote import Labels, Shares
 
-SURE_CONFIDENCE = 0.95
-SURE_SHARE = 0.75  # takes the place of SURE_CONFIDENCE under settings that are not calibrated
+SURE_SHARE = 0.75  # of the vote
+SURE_CONFIDENCE = 0.94  # needed as well, where confidence is calibrated
 DIGIT_DISTANCE = 7.0  # ink whose nearest `shape` reference is further is taken for no digit
 
 
-def evidence(shares: Shares, distances: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each query: the vote's margin, whether it was unanimous, and the nearest distance."""
-    second, first = np.sort(shares, axis=1)[:, -2:].T
-    return np.array([first - second, second == 0, distances[:, 0], np.ones(len(shares))]).T
+def evidence(
+    points: Floats, winners: Labels, shares: Shares, distances: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """For each query: the winner's share, the nearest distance, and how clear of the border it is.
+
+    Five neighbours agree in nearly every vote, so the share alone would tell little.
+    """
+    share = shares[np.arange(len(shares)), winners]
+    return np.array([share, distances[:, 0], class_margins(points, winners), np.ones(len(share))]).T
 
 
-def calibrated_confidence(grid: int, shares: Shares, distances: NDArray[np.float64]) -> Shares:
-    """The chance that each vote is right, for the default settings at this grid."""
-    confidence: Shares = 1 / (1 + np.exp(-evidence(shares, distances) @ _coefficients(grid)))
+def calibrated_confidence(grid: int, found: NDArray[np.float64]) -> Shares:
+    """From `evidence`, the chance that each vote is right under this grid's default settings."""
+    confidence: Shares = 1 / (1 + np.exp(-found @ _coefficients(grid)))
     return confidence
 
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from digitree.core.confidence import (
-    DIGIT_DISTANCE,
     SURE_CONFIDENCE,
     SURE_SHARE,
     calibrated_confidence,
+    evidence,
 )
 from digitree.core.data.references import References, Source, builtin_references
 from digitree.core.data.store import SampleStore
@@ -88,26 +88,29 @@ class Matcher:
         weights = distance_weights(distances)
         winners, shares = vote(labels, weights)
         label, votes = int(winners[0]), tuple(shares[0].tolist())
-        if self._calibrated:
-            confidence = float(calibrated_confidence(settings.grid, shares, distances)[0])
-            sure = confidence >= SURE_CONFIDENCE and nearest[0][0] <= DIGIT_DISTANCE
-        else:
-            confidence, sure = min(votes[label], 1.0), votes[label] >= SURE_SHARE
+        neighbors = tuple(
+            _neighbor(*candidate, weight)
+            for candidate, weight in zip(nearest, weights[0].tolist(), strict=True)
+        )
+        # The calibration knows nothing of what the user taught, and must not doubt it.
+        calibrated = self._calibrated and not any(n.taught and n.label == label for n in neighbors)
+        confidence, sure = min(votes[label], 1.0), votes[label] >= SURE_SHARE
+        if calibrated:
+            signs = evidence(query.astype(np.float32), winners, shares, distances)
+            confidence = float(calibrated_confidence(settings.grid, signs)[0])
+            sure &= confidence >= SURE_CONFIDENCE
         rivals = [other for other in range(10) if votes[other] and other != label]
         return Match(
             label=label,
             confidence=confidence,
-            calibrated=self._calibrated,
+            calibrated=calibrated,
             sure=sure,
             runner_up=max(rivals, key=votes.__getitem__, default=None),
             nodes_visited=sum(int(found.nodes_visited[0]) for _, found in results),
             points_compared=sum(int(found.points_compared[0]) for _, found in results),
             search_seconds=seconds,
             votes=votes,
-            neighbors=tuple(
-                _neighbor(*candidate, weight)
-                for candidate, weight in zip(nearest, weights[0].tolist(), strict=True)
-            ),
+            neighbors=neighbors,
             grid=grid,
             coordinates=query[0],
         )

@@ -1,20 +1,20 @@
 """Reads drawings and pictures of numbers."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Self
 
 from numpy.typing import ArrayLike
 
-from digitree.core.confidence import DIGIT_DISTANCE
 from digitree.core.data.references import References, builtin_references
 from digitree.core.data.store import SampleStore, TaughtSample
 from digitree.core.ink.descriptor import Coordinates
-from digitree.core.ink.layout import lay_out
-from digitree.core.ink.marks import Mark, stroke_mark
-from digitree.core.ink.paths import as_strokes
-from digitree.core.ink.types import Box, Ink
+from digitree.core.ink.lines import find_bands
+from digitree.core.ink.marks import stroke_mark
+from digitree.core.ink.paths import as_drawn, as_strokes
+from digitree.core.ink.types import Box, Stroke
 from digitree.core.matcher import Match, Matcher, taught_references
+from digitree.core.passage import Matchers, Passage, identity, read_passage
 from digitree.core.reading import Digit, Reading
 from digitree.core.settings import Settings
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 MAX_STROKES = 5_000
 
-_Matches = dict[tuple[Matcher, Hashable], Match]
+_Passages = dict[Hashable, Passage]
 
 
 class Recognizer:
@@ -43,7 +43,7 @@ class Recognizer:
     ) -> None:
         self.settings = Settings(grid, features, k, p, search)
         self.store = store
-        self._last_matches: _Matches = {}
+        self._last_passages: _Passages = {}
         self._load()
 
     @classmethod
@@ -58,13 +58,14 @@ class Recognizer:
         paths = as_strokes(strokes)
         if len(paths) > MAX_STROKES:
             raise ValueError(f"a drawing may have {MAX_STROKES:,} strokes, not {len(paths):,}")
-        marks = [stroke_mark(index, path) for index, path in enumerate(paths) if len(path)]
-        for place, mark in enumerate(marks):
-            if 0 < mark.size < pen_width:
-                (index,) = mark.parts
-                paths[index] = paths[index].mean(axis=0, keepdims=True)
-                marks[place] = stroke_mark(index, paths[index])
-        return self._read(marks, lambda mark: tuple(paths[index] for index in mark.parts), False)
+        self._refresh()
+        # While a page is being written, all its lines but one are the same as last time.
+        matchers, last, passages = self._matchers, self._last_passages, _Passages()
+        known = _matches_of(last)
+        for band in find_bands(paths):
+            key = (matchers, pen_width, tuple(band), identity(tuple(paths[i] for i in band)))
+            passages[key] = last.get(key) or _read_band(paths, band, pen_width, matchers, known)
+        return self._finish(passages, matchers)
 
     def read_image(self, source: "PictureSource") -> Reading:
         """Read a picture file, a Pillow image or an array."""
@@ -80,7 +81,10 @@ class Recognizer:
 
     def read_picture(self, picture: "Picture", erased: Sequence[Box] = ()) -> Reading:
         """Read a loaded picture, but not the `erased` boxes. Boxes are in its preview's pixels."""
-        return self._read(picture.marks(erased), picture.ink, True)
+        self._refresh()
+        matchers, known = self._matchers, _matches_of(self._last_passages)
+        passage = read_passage(picture.marks(erased), picture.ink, matchers, known, is_picture=True)
+        return self._finish({None: passage}, matchers)
 
     def teach(self, digit: Digit, label: int) -> TaughtSample:
         """Store this digit's ink as a sample of `label`. It is on disk when this returns."""
@@ -102,54 +106,41 @@ class Recognizer:
         grid, store = self.settings.grid, self.store
         revision = None if store is None else store.revision
         self._taught = None if store is None else taught_references(store, grid)
-        matcher = Matcher(self.settings, self._taught)
-        # What is one digit, and whether it is a digit at all, is always judged by the default
-        # settings. So the text keeps its digits while a student changes k, p or the features.
-        judge = (
-            matcher if self.settings == Settings(grid) else Matcher(Settings(grid), self._taught)
-        )
-        self._matchers, self._revision = (matcher, judge), revision
+        chosen = judge = Matcher(self.settings, self._taught)
+        if self.settings != Settings(grid):
+            judge = Matcher(Settings(grid), self._taught)
+        self._matchers, self._revision = Matchers(chosen, judge), revision
 
     def _refresh(self) -> None:
         if self.store is not None and self.store.revision != self._revision:
             self._load()
 
-    def _read(self, marks: list[Mark], ink_of: Callable[[Mark], Ink], is_picture: bool) -> Reading:
-        self._refresh()
-        matcher, judge = self._matchers
-        # While a number is being written, all its digits but one are the same as last time.
-        known, matches = self._last_matches, _Matches()
-
-        def match(asked: Matcher, ink: Ink) -> Match:
-            key = (asked, _identity(ink))
-            matches[key] = matches.get(key) or known.get(key) or asked.match(ink)
-            return matches[key]
-
-        def misfit(mark: Mark) -> float:
-            found = match(judge, ink_of(mark))
-            distance = found.neighbors[0].distance / DIGIT_DISTANCE
-            return 2 * max(distance - 0.5, 0) + (1 - found.confidence) / 2
-
-        digits, lines = [], []
-        for line in lay_out(marks, misfit, may_cut=is_picture):
-            text = ""
-            for item in line:
-                if isinstance(item, str):
-                    text += item
-                    continue
-                ink = ink_of(item)
-                fields = vars(match(matcher, ink)).copy()
-                is_digit = match(judge, ink).neighbors[0].distance <= DIGIT_DISTANCE
-                fields["sure"] &= is_digit and not item.tangled
-                indices = () if is_picture else item.parts
-                digits.append(Digit(**fields, box=item.box, stroke_indices=indices, ink=ink))
-                text += str(digits[-1].label)
-            lines.append(text)
-        self._last_matches = matches
-        return Reading("\n".join(lines), tuple(digits), matcher.node_count, matcher.reference_count)
+    def _finish(self, passages: _Passages, matchers: Matchers) -> Reading:
+        self._last_passages = passages
+        return Reading(
+            "\n".join(passage.text for passage in passages.values()),
+            tuple(digit for passage in passages.values() for digit in passage.digits),
+            matchers.chosen.node_count,
+            matchers.chosen.reference_count,
+        )
 
 
-def _identity(ink: Ink) -> Hashable:
-    if isinstance(ink, tuple):
-        return tuple(stroke.tobytes() for stroke in ink)
-    return ink.shape, ink.tobytes()
+def _read_band(
+    paths: list[Stroke],
+    band: list[int],
+    pen_width: float,
+    matchers: Matchers,
+    known: dict[Hashable, Match],
+) -> Passage:
+    strokes = {index: as_drawn(paths[index], pen_width) for index in band}
+    marks = [stroke_mark(index, stroke) for index, stroke in strokes.items()]
+    return read_passage(
+        marks, lambda mark: tuple(strokes[i] for i in mark.parts), matchers, known, is_picture=False
+    )
+
+
+def _matches_of(passages: _Passages) -> dict[Hashable, Match]:
+    matches: dict[Hashable, Match] = {}
+    for passage in passages.values():
+        matches |= passage.matches
+    return matches

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from digitree.assets.recipe.samples import NOT_A_DIGIT
 from digitree.core.confidence import evidence
+from digitree.core.ink.descriptor import class_margins
 from digitree.core.ink.network import Floats, Network
 from digitree.core.ink.types import Bitmap
 from digitree.core.search import BruteForce
@@ -54,23 +55,13 @@ def with_axes(trained: Arrays, grids: Bitmap) -> Arrays:
     return halved | {"origin": origin, "shapes": layers["shapes"]}
 
 
-def margins(points: Floats, labels: Bitmap) -> Floats:
-    """How far each sample lies on its own class's side; below zero it looks like another."""
-    classes = points[:, :NOT_A_DIGIT].copy()
-    rows = np.arange(len(labels))
-    own = classes[rows, labels]
-    classes[rows, labels] = -np.inf
-    margin: Floats = own - classes.max(axis=1)
-    return margin
-
-
 def choose(points: Floats, labels: Bitmap, usual: int, unusual: int) -> NDArray[np.intp]:
     """The first `usual` clear samples, and the `unusual` others that lie nearest to another class.
 
     Votes are decided at the borders between classes, where a fair sample is thin. Samples that
     look like another digit, or like none, would only mislead.
     """
-    margin = margins(points, labels)
+    margin = class_margins(points, labels)
     clear = np.flatnonzero((margin > 1.0) & (points[:, -1] < 4))
     rest = clear[usual:]
     return np.sort(np.concatenate([clear[:usual], rest[np.argsort(margin[rest])[:unusual]]]))
@@ -83,5 +74,5 @@ def calibrate(
     found = BruteForce(references).query(points, Settings().k)
     winners, shares = vote(reference_labels[found.indices], distance_weights(found.distances))
     model = LogisticRegression(C=100, fit_intercept=False, max_iter=1000)
-    model.fit(evidence(shares, found.distances), winners == labels)
+    model.fit(evidence(points, winners, shares, found.distances), winners == labels)
     return np.array(model.coef_[0])

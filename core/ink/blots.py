@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,8 +77,7 @@ def blots_in(grey: Bitmap, dark_ink: bool, window: float) -> list[Blot]:
     # Grain can leave any number of specks, and measuring each would take too long.
     areas = np.bincount(labels[labels > 0])
     seeded = np.sort(seeded[np.argsort(-areas[seeded], kind="stable")][: 2 * MAX_MARKS])
-    padded = np.pad(labels, 2), np.pad(ink, 2), np.pad(paper, 2, mode="edge")
-    measured = (_measure(label, places[label - 1], *padded) for label in seeded.tolist())
+    measured = (_measure(label, places[label - 1], labels, ink, paper) for label in seeded.tolist())
     on_paper = [blot for blot in measured if blot and blot.paper > 0.28 * bright]
     return _without_specks(_without_objects(on_paper, grey.shape, not grain, rules), grey.shape)
 
@@ -101,8 +100,9 @@ def _measure(
     label: int, place: tuple[slice, slice], labels: NDArray[np.int32], ink: Floats, paper: Bitmap
 ) -> Blot | None:
     rows, columns = place
-    crop = slice(rows.start, rows.stop + 4), slice(columns.start, columns.stop + 4)
-    mask, values, behind = labels[crop] == label, ink[crop], paper[crop]
+    area = rows.start - 2, columns.start - 2, rows.stop + 2, columns.stop + 2
+    mask = cut_out(labels, area, "constant") == label
+    values, behind = (cut_out(ink, area, "constant"), cut_out(paper, area, "edge"))
     inside, halo = np.sort(values[mask]), _grown(mask)
     contrast = float(inside[int(0.9 * len(inside))])
     brightness = float(behind[mask].mean())
@@ -113,9 +113,9 @@ def _measure(
             return None
     sides = (
         (rows.start == 0, mask[2]),
-        (rows.stop == labels.shape[0] - 4, mask[-3]),
+        (rows.stop == labels.shape[0], mask[-3]),
         (columns.start == 0, mask[:, 2]),
-        (columns.stop == labels.shape[1] - 4, mask[:, -3]),
+        (columns.stop == labels.shape[1], mask[:, -3]),
     )
     strength = np.minimum(np.maximum((values / contrast - 0.1) * (255 / 0.8), 1), 255)
     return Blot(
@@ -128,6 +128,18 @@ def _measure(
         contrast=contrast,
         paper=brightness,
     )
+
+
+def cut_out(
+    plane: NDArray[Any], area: tuple[int, int, int, int], beyond: Literal["constant", "edge"]
+) -> NDArray[Any]:
+    """The (top, left, bottom, right) of a picture, padded where that reaches beyond it."""
+    top, left, bottom, right = area
+    part = plane[max(top, 0) : bottom, max(left, 0) : right]
+    if part.shape == (bottom - top, right - left):
+        return part
+    missing = [(-top, bottom - plane.shape[0]), (-left, right - plane.shape[1])]
+    return np.pad(part, np.maximum(missing, 0), beyond)
 
 
 def _grown(values: NDArray[Any]) -> NDArray[Any]:

@@ -52,6 +52,15 @@ def describe(grids: Bitmap, features: str) -> Coordinates:
     return _projection(size)(grids)
 
 
+def class_margins(points: Floats, labels: NDArray[np.integer]) -> Floats:
+    """How far each `shape` point lies on its label's side of the nearest border between classes."""
+    classes, rows = points[:, :10].copy(), np.arange(len(labels))
+    own = classes[rows, labels]
+    classes[rows, labels] = -np.inf
+    margins: Floats = own - classes.max(axis=1)
+    return margins
+
+
 @cache
 def fingerprint(size: int) -> str:
     """Differs whenever descriptors that were stored earlier must be computed again."""

@@ -163,10 +163,12 @@ def _one_broken_digit(pieces: list[Mark], lines: list[Line], misfit: Misfit) -> 
     """A lone digit in fragments gives no sense of scale, and so falls into lines and signs."""
     whole = united(pieces)
     height = whole.box.height
-    if writing_height(pieces) > 0.85 * height or whole.box.width > 1.3 * height or len(pieces) > 40:
+    if whole.box.width > 1.3 * height or len(pieces) > 40:
         return False
     digits = [item for line in lines for item in line if isinstance(item, Mark)]
-    if len(digits) == 1:
+    if len(digits) == 1:  # its signs and specks stay out, unless they are what it lacks
+        return len(digits[0].parts) < len(whole.parts) and misfit(whole) < misfit(digits[0]) - 0.5
+    if writing_height(pieces) > 0.85 * height and max(map(misfit, digits)) < 1:
         return False
     # The widest gap that must be crossed to reach every piece.
     first, *others = sorted(pieces, key=lambda piece: -piece.size)
@@ -178,4 +180,4 @@ def _one_broken_digit(pieces: list[Mark], lines: list[Line], misfit: Misfit) -> 
     heights = [digit.box.height for digit in digits]
     uneven = 1 - min(heights) / (max(heights) or 1)
     apart = sum(map(misfit, digits)) + 0.3 * len(digits) + uneven - 0.2
-    return widest < 0.25 and misfit(whole) < min(1.5, apart - 4 * max(widest - 0.08, 0))
+    return widest < 0.3 and misfit(whole) < min(2, apart - 4 * max(widest - 0.08, 0))

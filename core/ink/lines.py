@@ -4,10 +4,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from digitree.core.ink.marks import Boxes, Mark, Partition
+from digitree.core.ink.marks import Boxes, Lengths, Mark, Partition
+from digitree.core.ink.types import Stroke
 
 _SMALL = 0.45  # of a neighbour's height: such a mark joins its line, but never links two lines
 _SPECK = 0.2  # of the writing's height: a line of nothing taller is not writing
+_FULL_PAGE = 60  # strokes; fewer are quick to lay out, and may be the fragments of one digit
+
+
+def find_bands(strokes: Sequence[Stroke]) -> list[list[int]]:
+    """The indices of the strokes, parted where clear paper runs right across a full page.
+
+    No line crosses such a gap, so each band can be read by itself. Empty strokes are left out.
+    """
+    lengths = np.fromiter(map(len, strokes), np.intp, len(strokes))
+    drawn = np.flatnonzero(lengths)
+    if len(drawn) <= _FULL_PAGE:
+        return [drawn.tolist()]
+    y, starts = np.concatenate(strokes)[:, 1], (np.cumsum(lengths) - lengths)[drawn]
+    tops, bottoms = np.minimum.reduceat(y, starts), np.maximum.reduceat(y, starts)
+    heights = bottoms - tops
+    bodies = np.flatnonzero(heights >= _SPECK * _usual(heights))
+    bodies = bodies[np.argsort(tops[bodies])]
+    above, below = np.maximum.accumulate(bottoms[bodies])[:-1], tops[bodies][1:]
+    borders = ((above + below) / 2)[below - above > _SPECK * _usual(heights)]
+    bands = np.searchsorted(borders, (tops + bottoms) / 2)
+    return [drawn[bands == band].tolist() for band in np.unique(bands)]
 
 
 def find_lines(marks: Sequence[Mark]) -> list[list[Mark]]:
@@ -44,10 +66,13 @@ def find_lines(marks: Sequence[Mark]) -> list[list[Mark]]:
 
 def writing_height(marks: Sequence[Mark]) -> float:
     """The height of a usual digit among these marks: a median in which small marks count little."""
-    heights = sorted(mark.box.height for mark in marks)
-    tallest = heights[-1] or 1
-    weights = np.cumsum([(height / tallest) ** 2 for height in heights])
-    return heights[int(np.searchsorted(weights, weights[-1] / 2))]
+    return _usual(np.array([mark.box.height for mark in marks]))
+
+
+def _usual(heights: Lengths) -> float:
+    heights = np.sort(heights)
+    weights = np.cumsum(np.square(heights / (heights[-1] or 1)))
+    return float(heights[np.searchsorted(weights, weights[-1] / 2)])
 
 
 def _host(mark: Mark, boxes: Boxes) -> int | None:

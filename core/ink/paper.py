@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from digitree.core.ink.blots import MAX_MARKS, Blot, Floats, blots_in
+from digitree.core.ink.blots import MAX_MARKS, Blot, Floats, blots_in, cut_out
 from digitree.core.ink.grid import has_light_paper
 from digitree.core.ink.types import Bitmap
 
@@ -114,7 +114,8 @@ def _is_pen_stroke(blot: Blot, grey: Bitmap) -> bool:
         return False
     # The soft edge of a fat stroke is as thin, but has paper on one side only.
     own = np.pad(blot.ink, 2)
-    seen = np.pad(grey, 4, mode="edge")[blot.top + 2 :, blot.left + 2 :][: len(own), : len(own[0])]
+    top, left = blot.top - 2, blot.left - 2
+    seen = cut_out(grey, (top, left, top + len(own), left + len(own[0])), "edge")
     beside = seen[ndimage.binary_dilation(own, iterations=2) & (own == 0)]
     if np.percentile(beside, 20) - np.median(seen[own > 200]) < 0.3 * blot.contrast * blot.paper:
         return False

@@ -26,6 +26,12 @@ def as_strokes(strokes: Iterable[ArrayLike]) -> list[Stroke]:
     return checked
 
 
+def as_drawn(stroke: Stroke, pen_width: float) -> Stroke:
+    """A stroke that moved less than the pen is wide looks like a dot, so it is one."""
+    slipped = pen_width and np.ptp(stroke, axis=0).max() < pen_width
+    return stroke.mean(axis=0, keepdims=True) if slipped else stroke
+
+
 def bounding_box(points: Stroke) -> Box:
     return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
 

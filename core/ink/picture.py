@@ -86,8 +86,8 @@ def load_picture(source: PictureSource, name: str | None = None) -> Picture:
     """Decode a picture and find its ink. A ValueError names the file and the cause."""
     image, scale = decode(source, name)
     factor = math.ceil(max(image.size) / _PREVIEW_SIDE)
-    preview = image.reduce(factor)
-    pixels = np.asarray(preview.convert("RGB"))
+    preview = image.reduce(factor) if factor > 1 else image
+    pixels = np.asarray(preview if preview.mode == "RGB" else preview.convert("RGB"))
     with naming(source, name):
         picture = Picture(pixels, scale * factor, find_blots(_grey(preview)))
         if factor == 1 or not 0 < max((b.size for b in picture.blots), default=0) < _SMALL_WRITING:

@@ -91,6 +91,18 @@ def test_a_page_of_digits_is_read_in_order(read):
     assert read(write(text)).text == text
 
 
+def test_writing_on_a_full_page_rereads_only_its_own_line():
+    read = Recognizer().read_strokes
+    text = "\n".join(["-51.74 208,5"] * 8)
+    strokes = write(text + "3")
+    before, after = read(strokes[:-1]), read(strokes)
+    assert (before.text, after.text) == (text, text + "3")
+    assert [old is new for old, new in zip(before.digits, after.digits, strict=False)] == (
+        [True] * 56 + [False] * 8
+    )
+    assert after.digits[-1].stroke_indices == (len(strokes) - 1,)
+
+
 def test_a_thousand_tangled_strokes_are_not_a_number(read):
     strokes = np.random.default_rng(0).uniform(0, 500, (1000, 4, 2))
     assert not any(digit.sure for digit in read(strokes).digits)
