@@ -4,9 +4,9 @@ import os
 from _thread import start_new_thread
 from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Lock
 
 from threadpoolctl import ThreadpoolController
@@ -46,7 +46,7 @@ def core_count() -> int:
 
 
 def for_each_part(count: int, part_size: int, work: Callable[[slice], object]) -> None:
-    """Call `work` on slices that cover range(count), with no pool left behind."""
+    """Call `work` on slices that cover range(count)."""
     starts = iter(range(0, count, part_size))
     outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
 
@@ -62,8 +62,38 @@ def for_each_part(count: int, part_size: int, work: Callable[[slice], object]) -
 
     threads = min(core_count(), -(-count // part_size))
     for _ in range(threads - 1):
-        start_new_thread(take_parts, ())  # Thread.start would wait for longer than a small batch
+        _hand_over(take_parts)
     take_parts()
     for error in [outcomes.get() for _ in range(threads)]:
         if error:
             raise error
+
+
+# A new thread often starts on its parent's core, and a small batch is over before it is moved.
+# So helpers wait a while for more work before they end.
+_IDLE_SECONDS = 2.0
+_Inbox = SimpleQueue[Callable[[], None]]
+_idle: deque[_Inbox] = deque()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)
+
+
+def _hand_over(task: Callable[[], None]) -> None:
+    try:
+        inbox = _idle.pop()
+    except IndexError:
+        inbox = _Inbox()
+        start_new_thread(_serve, (inbox,))  # Thread.start would wait for it
+    inbox.put(task)
+
+
+def _serve(inbox: _Inbox) -> None:
+    while True:
+        try:
+            inbox.get(timeout=_IDLE_SECONDS)()
+        except Empty:
+            with suppress(ValueError):  # a caller has just claimed this helper
+                _idle.remove(inbox)
+                return
+        else:
+            _idle.append(inbox)
