@@ -145,7 +145,7 @@ class MainWindow(QMainWindow):
         document.picture_asked.connect(self.banner.dismiss)  # it may be about the last picture
         self.library.failed.connect(self.problem)
         document.answer_changed.connect(self._feed_search_tab)
-        self.draw_tab.settings_bar.changed.connect(self._remember_settings)
+        self.draw_tab.settings_bar.changed.connect(self._on_settings)
         self.tabs.currentChanged.connect(self._on_tab_shown)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
@@ -208,8 +208,10 @@ class MainWindow(QMainWindow):
     def _restyle(self) -> None:
         theme.apply(self)
 
-    def _remember_settings(self, settings: Settings) -> None:
+    def _on_settings(self, settings: Settings) -> None:
         self._remember(settings=settings)
+        if self.search_tab:
+            self.search_tab.digit_page.expect(settings)
 
     def _remember(self, **changes: Any) -> None:
         preferences, folder = replace(self._preferences, **changes), self.library.folder

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _FIRST_SAMPLE = 3
 _STRIP_HEIGHT = 90
 _TREES = "kdtree", "textbook"
+_TAUGHT_NOTE = "Your samples join the tree here, so Draw counts differently."
 
 
 class _Thumbnail(Picture):
@@ -66,6 +67,7 @@ class DigitPage(Page):
         self.agreement = label(role="good")
         self.heading = label(role="figure")
         self._details = label(role="caption", wrap=True)
+        self._taught_note = label(_TAUGHT_NOTE, "caption", wrap=True)
         self._thumbnail = _Thumbnail()
         self._samples = DigitKeys("sample", "Search for {}")
         self._arrange()
@@ -87,6 +89,16 @@ class DigitPage(Page):
         self._ink, self._context = ink, context
         self._start()
 
+    def expect(self, settings: Settings) -> None:
+        """Let go of searchers that these settings cannot use. They may take hundreds of MB."""
+        old = self._context[0] if self._context else settings
+        if (old.grid, old.features) != (settings.grid, settings.features):
+            self._forget()
+
+    def close_down(self) -> None:
+        super().close_down()
+        self._forget()
+
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self.strip.setFixedHeight(round(_STRIP_HEIGHT * zoom(self)))
 
@@ -95,7 +107,7 @@ class DigitPage(Page):
         query = Card(row(self._thumbnail, about, spacing=12), self._samples)
         heading = row(label("Side by side", "heading"), STRETCH, self.agreement)
         side = column(query, spacing=theme.GAP)
-        side.addWidget(Card(heading, self.chart, spacing=2), 1)
+        side.addWidget(Card(heading, self.chart, self._taught_note, spacing=2), 1)
         best = Card(self.strip, title="Best so far", spacing=4)
         best.body.setContentsMargins(16, 8, 16, 2)
 
@@ -109,6 +121,11 @@ class DigitPage(Page):
         grid.setColumnStretch(0, 9)
         grid.setColumnStretch(1, 4)
         grid.setRowStretch(0, 1)
+
+    def _forget(self) -> None:
+        self.jobs.cancel()
+        self._track, self._context = Track(), None
+        self._show_race(None)
 
     def _choose_sample(self, label: int) -> None:
         self._sample = label
@@ -131,6 +148,7 @@ class DigitPage(Page):
         self._thumbnail.grid = race.grid if race else None
         self._thumbnail.update()
         self._details.setText(_details(race) if race else "\n")
+        self._taught_note.setVisible(race is not None and race.references.is_taught(-1))
         if race:
             same = f"✓ Same {counted(race.settings.k, 'neighbour')}"
             self.agreement.setText(same if race.agreed else "✗ They disagree")

@@ -1,3 +1,5 @@
+import weakref
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -48,6 +50,19 @@ def test_it_follows_the_selected_digit_and_offers_samples(user):
     assert page.strip.model().rowCount() == 0  # nothing stale while it searches
     user.settle()
     assert page.strip.model().neighbors[0].label == 6
+
+
+@pytest.mark.parametrize("ending", ["settings", "close"])
+def test_searchers_that_cannot_be_shown_again_are_let_go(user, ending):
+    page = open_tab(user)
+    searchers = [weakref.ref(searcher) for searcher in page._track._searchers.values()]
+    user.window.tabs.setCurrentIndex(0)
+    if ending == "close":
+        user.window.close()
+    else:
+        user["grid"].set_value(8)
+        user.settle()
+    assert [searcher() for searcher in searchers] == [None] * 3
 
 
 def test_the_controls_move_through_the_replay(user):
