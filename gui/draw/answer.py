@@ -31,7 +31,8 @@ _TEXT_SIZES = (132, 108, 88, 72, 60, 50, 42, 34, 28, 22, 18, 15)
 _CALIBRATED = "Of the answers given with this confidence, about this share is right."
 _VOTE_SHARE = (
     "The winner's share of the vote, which is not the chance that it is right. "
-    "Confidence is measured for the default features, k and p only."
+    "Confidence is measured only for the default features, k and p, "
+    "and not for an answer that a sample you taught votes for."
 )
 
 

@@ -78,21 +78,16 @@ class Canvas(QWidget):
             self.setCursor(
                 Qt.CursorShape.PointingHandCursor if selects else Qt.CursorShape.CrossCursor
             )
-            return
-        slack = _TAP_SLACK * (4 if self._document.sketch.photo else 1)
-        if self._tap is not None and (point - self._tap).manhattanLength() > slack:
-            start, self._tap = self._tap, None
-            self.setCursor(Qt.CursorShape.CrossCursor)
-            self._begin_stroke(start)
-        self._document.extend_stroke(self._to_sketch().map(point))
+        else:
+            self._drag_to(point)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
             return
+        self._drag_to(event.position())
         if self._tap is not None and (index := self._box_at(self._tap)) is not None:
             self._document.select(index)
         self._tap = None
-        self._document.extend_stroke(self._to_sketch().map(event.position()))
         self._document.end_stroke()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -165,6 +160,14 @@ class Canvas(QWidget):
 
     def _box_at(self, point: QPointF) -> int | None:
         return box_at(self.boxes, point, keep_foot_free=not self._document.sketch.photo)
+
+    def _drag_to(self, point: QPointF) -> None:
+        slack = _TAP_SLACK * (4 if self._document.sketch.photo else 1)
+        if self._tap is not None and (point - self._tap).manhattanLength() > slack:
+            start, self._tap = self._tap, None
+            self.setCursor(Qt.CursorShape.CrossCursor)
+            self._begin_stroke(start)
+        self._document.extend_stroke(self._to_sketch().map(point))
 
     def _begin_stroke(self, point: QPointF) -> None:
         if self._document.sketch.photo:

@@ -77,6 +77,7 @@ class Document(QObject):
         self._jobs.cancel()
         self._reader.closing.set()
         self._jobs.shutdown()
+        self._reader = Reader()  # a closed window may live on, and its searchers need not
 
     def begin_stroke(self, point: QPointF, page: QRectF) -> None:
         """Start a stroke. On a picture, it starts a new drawing."""
@@ -109,6 +110,7 @@ class Document(QObject):
             self.sketch_changed.emit()
 
     def replace_sketch(self, name: str, sketch: Sketch) -> None:
+        self._stop_opening()
         self.end_stroke()
         self.history.perform(self._step(name, self.sketch, sketch))
 
@@ -118,12 +120,14 @@ class Document(QObject):
             self.replace_sketch("Clear", Sketch())
 
     def undo(self) -> None:
-        self.end_stroke()
-        self.history.undo()
+        """Take back the last thing asked for, even if it has yet to happen."""
+        if self.opening:
+            self._stop_opening()
+        else:
+            self._travel(self.history.undo)
 
     def redo(self) -> None:
-        self.end_stroke()
-        self.history.redo()
+        self._travel(self.history.redo)
 
     def set_settings(self, settings: Settings) -> None:
         if settings != self.settings:
@@ -162,6 +166,20 @@ class Document(QObject):
         self._stop_opening()
         self.picture_asked.emit()
         self._open(source, name)
+
+    def _travel(self, through_history: Callable[[], None]) -> None:
+        self._stop_opening()
+        self.end_stroke()
+        if self._deferred:
+            self._deferred.append(through_history)
+        else:
+            through_history()
+
+    def _run_deferred(self) -> None:
+        while self._deferred and not self.waiting:
+            (action, *later), self._deferred = self._deferred, []
+            action()
+            self._deferred = later  # they were asked for after it, so its changes keep them
 
     def _open(self, source: Source, name: str) -> None:
         if not self.library.opened:
@@ -206,7 +224,8 @@ class Document(QObject):
         gone, place = set(digit.stroke_indices), self.selected
         strokes = tuple(s for index, s in enumerate(self.sketch.strokes) if index not in gone)
         erased = (*self.sketch.erased, digit.box) if self.sketch.photo else ()
-        self.replace_sketch("Delete Digit", Sketch(strokes, self.sketch.photo, erased))
+        rest = Sketch(strokes, self.sketch.photo, erased)
+        self.history.perform(self._step("Delete Digit", self.sketch, rest))
         self._chosen = place
 
     def _step(self, name: str, before: Sketch, after: Sketch) -> Step:
@@ -253,8 +272,7 @@ class Document(QObject):
         def done(reading: Reading) -> None:
             self._pending.remove(job)
             self._set_reading(reading)
-            while self._deferred and not self.waiting:
-                self._deferred.pop(0)()
+            self._run_deferred()
 
         def fail(error: Exception) -> None:
             self._pending.remove(job)

@@ -132,7 +132,7 @@ class DrawTab(QWidget):
         document, commands = self._document, self._commands
         done, undone = document.history.done, document.history.undone
         answered = document.digit is not None or (document.waiting and not document.blank)
-        commands.undo.setEnabled(bool(done or document.pen))
+        commands.undo.setEnabled(bool(done or document.pen or document.opening))
         commands.undo.setText(f"&Undo {done[-1].name}" if done else "&Undo")
         commands.redo.setEnabled(bool(undone))
         commands.redo.setText(f"&Redo {undone[-1].name}" if undone else "&Redo")

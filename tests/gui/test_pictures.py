@@ -129,3 +129,38 @@ def test_drawing_on_a_picture_starts_afresh_until_undone(user, picture_of):
     assert user.settle() == "2"
     user.press("Ctrl+Z")
     assert user.settle() == "305"
+
+
+def test_undo_takes_back_a_picture_on_its_way_and_no_ink(user, picture_of):
+    user.write("2")
+    user.window.open_picture(picture_of("305"))
+    user["undo"].trigger()
+    assert user.settle() == "2"
+    assert user["undo"].text() == "&Undo Stroke"
+
+
+def test_a_picture_on_its_way_yields_to_what_was_asked_for_later(user, picture_of):
+    user.write("2")
+    user["undo"].trigger()
+    for command, text in (("redo", "2"), ("sample", "7")):
+        user.window.open_picture(picture_of("305"))
+        user[command].trigger()
+        assert user.settle() == text
+
+
+def test_a_picture_that_arrives_during_a_stroke_keeps_it_for_undo(user, picture_of, strokes_of):
+    user.stroke(*strokes_of("2"), lift=False)
+    user.window.open_picture(picture_of("305"))
+    assert user.settle() == "305"
+    user.press("Ctrl+Z")
+    assert user.settle() == "2"
+
+
+def test_undo_during_a_stroke_over_a_picture_brings_it_back(user, picture_of, strokes_of):
+    user.window.open_picture(picture_of("305"))
+    user.settle()
+    user.stroke(*strokes_of("2"), lift=False)
+    user["undo"].trigger()
+    assert user.settle() == "305"
+    user["redo"].trigger()
+    assert user.settle() == "2"

@@ -48,6 +48,29 @@ def test_keys_pressed_in_a_rush_act_in_order(user):
     assert QApplication.clipboard().text() == "298"
 
 
+def test_keys_after_a_waiting_delete_are_not_lost(user):
+    user.write("2304")
+    for keys in ("Del", "Del", "Ctrl+C"):
+        user.press(keys)
+    assert user.settle() == "23"
+    assert QApplication.clipboard().text() == "23"
+
+
+def test_undo_after_a_waiting_lesson_takes_back_the_lesson_and_no_ink(user, home):
+    user.write("3")
+    for keys in ("8", "5", "Ctrl+Z"):
+        user.press(keys)
+    assert (user.settle(), labels(home)) == ("8", [8])
+
+
+def test_a_taught_answer_says_why_it_shows_the_vote(user):
+    user.write("3")
+    user.press("8")
+    user.settle()
+    assert "of the vote" in user["confidence"].text()
+    assert "you taught" in user["confidence"].toolTip()
+
+
 def test_teaching_again_replaces_the_label_and_each_step_can_be_undone(user, home):
     user.write("3")
     for keys, text, stored in [
