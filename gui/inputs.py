@@ -51,6 +51,7 @@ class Segmented(QFrame):
         self.setLayout(layout)
         self.setFixedHeight(30)
         self._group.idToggled.connect(self._on_toggled)
+        self._move_tab_stop()
 
     def value(self) -> Any:
         return self._values[self._group.checkedId()]
@@ -60,7 +61,14 @@ class Segmented(QFrame):
 
     def _on_toggled(self, _index: int, checked: bool) -> None:
         if checked:
+            self._move_tab_stop()
             self.changed.emit()
+
+    def _move_tab_stop(self) -> None:
+        """Arrow keys change the choice only from the chosen segment, so Tab must land there."""
+        policy = Qt.FocusPolicy
+        for segment in self._group.buttons():
+            segment.setFocusPolicy(policy.TabFocus if segment.isChecked() else policy.NoFocus)
 
 
 class CountBox(QSpinBox):

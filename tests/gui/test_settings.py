@@ -143,3 +143,15 @@ def test_tab_reaches_every_control_and_each_has_a_name(user):
         assert reached & {user[name], *user[name].findChildren(QWidget)}, name
     assert all(widget.accessibleName() or widget.text() for widget in reached)
     assert all(user[name].toolTip() for name in ("grid", "features", "k", "p", "search"))
+
+
+def test_tab_stops_on_the_chosen_segment_and_an_arrow_changes_it(user):
+    user.press("Tab")
+    assert user.window.focusWidget().text() == "32×32"
+    user.press("Left")
+    assert user.document.settings.grid == 8
+    user.press("Tab")
+    assert user.window.focusWidget().text() == "Shape"
+    user["reset"].trigger()
+    user.press("Shift+Tab")
+    assert user.window.focusWidget().text() == "32×32"
