@@ -9,7 +9,7 @@ from digitree.core.replay.dimensions import DIMENSIONS, Measurement
 from digitree.core.replay.narration import percent
 from digitree.core.replay.race import Race
 from digitree.gui import theme
-from digitree.gui.search.marks import Align, Picture, pen, searcher_color, write
+from digitree.gui.search.marks import Align, Picture, pen, searcher_color, write, write_over
 from digitree.gui.search.page import zoom
 
 _SERIES = {
@@ -120,10 +120,10 @@ class DimensionsPlot(Picture):
             painter.setPen(pen(theme.colors().card, 1.5))
             painter.setBrush(color)
             painter.drawPolygon(QPolygonF(star))
-            side = -1 if race.dimensions > DIMENSIONS[-3] else 1
-            align = Align.AlignLeft if side > 0 else Align.AlignRight
-            anchor = centre + QPointF(15 * side, 16 if share > 0.9 else 0)
-            write(painter, anchor, f"This digit: {percent(share)}", color, 14, True, align)
+            right = race.dimensions <= DIMENSIONS[-3]
+            anchor = centre + QPointF(15 if right else -15, 16 if share > 0.9 else 0)
+            text = f"This digit: {percent(share)}"
+            write_over(painter, anchor, text, color, theme.colors().card, right)
 
 
 def _paint_series(painter: QPainter, series: tuple[str, str], points: list[QPointF]) -> None:

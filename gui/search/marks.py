@@ -39,6 +39,18 @@ def write(
     return painter.fontMetrics().horizontalAdvance(text)
 
 
+def write_over(
+    painter: QPainter, anchor: QPointF, text: str, color: QColor, ground: QColor, right: bool
+) -> None:
+    """A label to the `right` of the anchor, or else its left, that reads where lines cross it."""
+    width = QFontMetricsF(theme.font(14)).horizontalAdvance(text)
+    backing = QRectF(anchor.x() - (0 if right else width) - 2, anchor.y() - 8, width + 4, 16)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.translucent(ground, 0.85))
+    painter.drawRoundedRect(backing, 4, 4)
+    write(painter, anchor, text, color, 14, align=Align.AlignLeft if right else Align.AlignRight)
+
+
 def paint_node(painter: QPainter, centre: QPointF, radius: float, state: State) -> None:
     """A full dot, a cross or a hollow dot, so that colour is never the only sign."""
     colors = theme.colors()

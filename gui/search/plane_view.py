@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QFontMetricsF, QKeyEvent, QMouseEvent, QPainter, QPolygonF
+from PySide6.QtGui import QBrush, QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
 from digitree.core.replay.narration import Narrator
 from digitree.core.replay.plane import SIDE, PlaneNode, PlaneRun, Point, Scene, point_text
@@ -169,13 +169,8 @@ class PlaneView(Picture):
         """Above and to the right of the point, unless that is off the square."""
         right, above = point[0] < 0.85 * SIDE, point[1] < 0.93 * SIDE
         anchor = self._place(point) + QPointF(9 if right else -9, -15 if above else 15)
-        align = Align.AlignLeft if right else Align.AlignRight
-        width = QFontMetricsF(theme.font(14)).horizontalAdvance(text)
-        backing = QRectF(anchor.x() - (0 if right else width) - 2, anchor.y() - 8, width + 4, 16)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.translucent(theme.colors().well, 0.8))
-        painter.drawRoundedRect(backing, 4, 4)
-        marks.write(painter, anchor, text, theme.colors().text, 14, align=align)
+        colors = theme.colors()
+        marks.write_over(painter, anchor, text, colors.text, colors.well, right)
 
     def _is_building(self) -> bool:
         return self._shown is not None and self._shown[1] is self._shown[0].build

@@ -1,3 +1,4 @@
+import threading
 import weakref
 
 import pytest
@@ -5,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
+from digitree.core import warmup
 from digitree.core.replay.dimensions import DIMENSIONS
 from digitree.core.replay.steps import State
 from digitree.gui import theme
@@ -63,6 +65,18 @@ def test_searchers_that_cannot_be_shown_again_are_let_go(user, ending):
         user["grid"].set_value(8)
         user.settle()
     assert [searcher() for searcher in searchers] == [None] * 3
+
+
+def test_the_first_visit_says_that_it_compiles(user, monkeypatch):
+    done = threading.Event()
+    monkeypatch.setattr(warmup, "is_compiled", lambda _: done.is_set())
+    monkeypatch.setattr(warmup, "compile_in_child", lambda *_: done.wait(120))
+    user.window.tabs.setCurrentIndex(1)
+    sentence = user.window.search_tab.digit_page.player.sentence
+    user.wait(lambda: sentence.text().startswith("Compiling"))
+    done.set()
+    user.settle()
+    assert sentence.text().startswith("Found")
 
 
 def test_the_controls_move_through_the_replay(user):
