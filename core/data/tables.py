@@ -19,6 +19,7 @@ MAX_LINE_LENGTH = 10_000_000
 
 _LABEL_NAMES = ("label", "labels", "class", "digit", "target")
 _ROW_NAMES = ("id", "index", "imageid", "unnamed: 0")
+_MISSING = ("na", "n/a", "#n/a", "null", "none", "?", "-")
 _MOST_TITLE_ROWS = 100
 _CHARACTERS_A_BLOCK = 2_000_000
 _HAS_CONTENT = re.compile(r'[^\s,;|"]')
@@ -69,7 +70,8 @@ def read_table(
     ignored = layout.ignored | ({0} if _only_numbers_the_rows(layout.header, table) else set())
     columns = [column for column in range(table.shape[1]) if column not in ignored]
     label = _label_index(layout, table, columns, numbers, label_column)
-    pixels = _in_pixel_order(layout.header, [column for column in columns if column != label])
+    pixels = _pixel_columns(layout.header, [column for column in columns if column != label])
+    ignored |= set(columns) - {label, *pixels}
     names = [f"line {number}" for number in numbers]
     run = range(pixels[0], pixels[-1] + 1)  # a slice copies faster than a selection
     values = table[:, run.start : run.stop] if pixels == list(run) else table.take(pixels, axis=1)
@@ -167,7 +169,7 @@ def _cells(text: str, delimiter: str | None) -> list[str]:
 
 def _is_heading(cells: list[str]) -> bool:
     """A sample with a typing slip must not pass for a heading, or it would vanish."""
-    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
+    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell) or cell in _MISSING]
     if 2 * len(numbers) <= len(cells) or any(cell in _LABEL_NAMES for cell in cells):
         return True
     # pandas names columns 0, 1, 2 and so on, and starts again at 0 for labels that were joined on.
@@ -223,13 +225,16 @@ def _only_numbers_the_rows(header: list[str], table: Values) -> bool:
     return table.shape[1] > 2 and header[0] not in _LABEL_NAMES and (unnamed or counting)
 
 
-def _in_pixel_order(header: list[str], columns: list[int]) -> list[int]:
-    """Columns that a tool has sorted as pixel1, pixel10, pixel2 go back in their order."""
-    named = [_NUMBERED_NAME.fullmatch(header[column]) for column in columns]
-    if len({match and match[1] for match in named}) > 1 or not named[0]:
+def _pixel_columns(header: list[str], columns: list[int]) -> list[int]:
+    """Columns that a tool has sorted as pixel1, pixel10, pixel2 go back in their order.
+
+    When such columns fill a square picture, others beside them, such as a writer, are no pixels.
+    """
+    named = {c: match for c in columns if (match := _NUMBERED_NAME.fullmatch(header[c]))}
+    square = len(named) >= 64 and isqrt(len(named)) ** 2 == len(named)
+    if len({match[1] for match in named.values()}) != 1 or not (square or [*named] == columns):
         return columns
-    places = [int(match[2]) for match in named if match]
-    return [column for _, column in sorted(zip(places, columns, strict=True))]
+    return sorted(named, key=lambda column: int(named[column][2]))
 
 
 def _label_index(

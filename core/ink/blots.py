@@ -79,18 +79,28 @@ def blots_in(grey: Bitmap, dark_ink: bool, window: float) -> list[Blot]:
     seeded = np.sort(seeded[np.argsort(-areas[seeded], kind="stable")][: 2 * MAX_MARKS])
     measured = (_measure(label, places[label - 1], labels, ink, paper) for label in seeded.tolist())
     on_paper = [blot for blot in measured if blot and blot.paper > 0.28 * bright]
-    return _without_specks(_without_objects(on_paper, grey.shape, not grain, rules), grey.shape)
+    blots = _without_objects(on_paper, grey.shape, not grain, rules)
+    if grain or rules:
+        blots = _without_traces(blots, grey.shape, rules)
+    return _without_specks(blots, grey.shape)
+
+
+def single_blot(ink: Bitmap) -> Blot:
+    """All of a bitmap's ink, taken as one patch."""
+    top, left = (int(places.min()) for places in np.nonzero(ink))
+    ink = np.pad(ink[ndimage.find_objects((ink > 0).view(np.uint8))[0]], 2)
+    return Blot(top - 2, left - 2, ink, int((ink > 0).sum()), _outline(ink > 0), 0, 1, 255)
 
 
 def _darkest_writing(ink: Floats, floor: float) -> float:
     """A black object at the edge must not make pencil look like a smudge."""
     marked = ink > floor
     strong = ink[marked]
-    if any(side.any() for side in (marked[0], marked[-1], marked[:, 0], marked[:, -1])):
+    if any(side.any() for side in sides_of(marked)):
         labels, count = ndimage.label(marked, _NEIGHBOURS)
         patches = labels[marked]
         areas = np.bincount(patches, minlength=count + 1)
-        areas[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = 0
+        areas[np.concatenate(sides_of(labels))] = 0
         if areas.max() > max(0.08 * max(ink.shape), 0.01 * len(strong), 20):
             strong = strong[areas[patches] > 0]
     return float(np.percentile(strong, 97))
@@ -123,11 +133,15 @@ def _measure(
         left=columns.start - 2,
         ink=(strength * halo).astype(np.uint8),
         area=len(inside),
-        outline=int((mask[:, 1:] != mask[:, :-1]).sum() + (mask[1:] != mask[:-1]).sum()),
+        outline=_outline(mask),
         border=sum(int(side.sum()) for touches, side in sides if touches),
         contrast=contrast,
         paper=brightness,
     )
+
+
+def _outline(mask: NDArray[np.bool_]) -> int:
+    return int((mask[:, 1:] != mask[:, :-1]).sum() + (mask[1:] != mask[:-1]).sum())
 
 
 def cut_out(
@@ -140,6 +154,11 @@ def cut_out(
         return part
     missing = [(-top, bottom - plane.shape[0]), (-left, right - plane.shape[1])]
     return np.pad(part, np.maximum(missing, 0), beyond)
+
+
+def sides_of(plane: NDArray[Any]) -> list[NDArray[Any]]:
+    """The top, bottom, left and right edges."""
+    return [plane[0], plane[-1], plane[:, 0], plane[:, -1]]
 
 
 def _grown(values: NDArray[Any]) -> NDArray[Any]:
@@ -190,6 +209,15 @@ def _side_by_side(first: Blot, second: Blot, within: float) -> bool:
     level = first.top < second.top + second.height and second.top < first.top + first.height
     apart = max(first.left - second.left - second.width, second.left - first.left - first.width)
     return level and apart < within
+
+
+def _without_traces(blots: list[Blot], shape: tuple[int, ...], rules: float) -> list[Blot]:
+    """Grain and rules leave faint bits. Writing that faint has at least one mark of some height."""
+    tall = [b.contrast for b in blots if b.height > max(0.02 * max(shape), 0.5 * b.width)]
+    if not tall and all(blot.contrast < max(0.13, 1.6 * rules) for blot in blots):
+        return []
+    least = min(1.3 * rules, 0.5 * max(tall, default=0))
+    return [blot for blot in blots if blot.contrast > least]
 
 
 def _without_specks(blots: list[Blot], shape: tuple[int, ...]) -> list[Blot]:

@@ -39,11 +39,11 @@ def images_to_grids(images: Sequence[NDArray[Any]] | NDArray[Any], size: int) ->
     """The grids of a data set's images: one digit each, in any range of values and polarity."""
     grids = np.empty((len(images), size, size), np.uint8)
     for index, image in enumerate(images):
-        grids[index] = ink_to_grid(_ink_high(image), size)
+        grids[index] = ink_to_grid(ink_high(image), size)
     return grids
 
 
-def _ink_high(image: NDArray[Any]) -> Bitmap:
+def ink_high(image: NDArray[Any]) -> Bitmap:
     values = image.astype(np.float32)
     values -= values.min()
     values *= 255 / (values.max() or 1)

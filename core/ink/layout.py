@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import TypeAlias
 
 from digitree.core.ink.cutting import cut_apart
-from digitree.core.ink.lines import find_lines, writing_height
-from digitree.core.ink.marks import Mark, Misfit, fuse, gap, overlap_across, united
+from digitree.core.ink.lines import find_lines, top_to_bottom, writing_height
+from digitree.core.ink.marks import PLAIN, Boxes, Mark, Misfit, fuse, gap, overlap_across, united
 from digitree.core.ink.punctuation import sign_of
 from digitree.core.ink.types import Box
 
@@ -41,8 +41,37 @@ def _arrange(marks: Sequence[Mark], misfit: Misfit) -> list[Line]:
     pieces = fuse(marks, misfit)
     if len(pieces) == 1:
         return [[pieces[0]]]
-    lines = [_read_line(line, misfit) for line in find_lines(pieces)]
+    small = _small_print(pieces, misfit)
+    taken = {mark for line in small for mark in line}
+    found = find_lines([piece for piece in pieces if piece not in taken])
+    lines = [_read_line(line, misfit) for line in top_to_bottom(found + small)]
     return [[united(pieces)]] if _one_broken_digit(pieces, lines, misfit) else lines
+
+
+def _small_print(pieces: list[Mark], misfit: Misfit) -> list[list[Mark]]:
+    """Lines of digits so much smaller than the rest that they would pass for specks or commas."""
+    height = writing_height(pieces)
+    large = [piece for piece in pieces if piece.size >= 0.3 * height]
+    if not large or len(pieces) - len(large) < 2:
+        return []
+    boxes = Boxes(large)
+    small = [p for p in pieces if p.size < 0.3 * height and (boxes.down(p.box) < 0).all()]
+
+    def is_number(line: list[Mark]) -> bool:
+        if len(line) < 2 or writing_height(line) < 0.06 * height:
+            return False
+        digits = [item for item in _read_line(line, misfit) if isinstance(item, Mark)]
+        plain = [digit for digit in digits if misfit(digit) < PLAIN]
+        return len(plain) >= max(2, 0.6 * len(digits)) and any(
+            _is_shapely(d, misfit) for d in plain
+        )
+
+    return list(filter(is_number, find_lines(small))) if len(small) > 1 else []
+
+
+def _is_shapely(mark: Mark, misfit: Misfit) -> bool:
+    """Plainly a digit, and more than the 1 that any scratch makes."""
+    return mark.box.width > 0.4 * mark.box.height and misfit(mark) < PLAIN
 
 
 def _read_line(marks: list[Mark], misfit: Misfit) -> Line:
@@ -170,6 +199,8 @@ def _one_broken_digit(pieces: list[Mark], lines: list[Line], misfit: Misfit) -> 
         return len(digits[0].parts) < len(whole.parts) and misfit(whole) < misfit(digits[0]) - 0.5
     if writing_height(pieces) > 0.85 * height and max(map(misfit, digits)) < 1:
         return False
+    if len(digits) > 2 and sum(_is_shapely(digit, misfit) for digit in digits) >= 2:
+        return False  # seen from afar, a column of digits is a 1
     # The widest gap that must be crossed to reach every piece.
     first, *others = sorted(pieces, key=lambda piece: -piece.size)
     widest, waiting = 0.0, {p: gap(first, p) for p in others if p.size > 0.05 * height}

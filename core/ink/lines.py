@@ -33,7 +33,7 @@ def find_bands(strokes: Sequence[Stroke]) -> list[list[int]]:
 
 
 def find_lines(marks: Sequence[Mark]) -> list[list[Mark]]:
-    """The lines from top to bottom. Specks outside every line are left out."""
+    """The lines, in no order. Specks outside every line are left out."""
     boxes, lines = Boxes(marks), Partition(len(marks))
     hosts = [_host(mark, boxes) for mark in marks]
     bodies = np.array([host is None for host in hosts])
@@ -60,8 +60,7 @@ def find_lines(marks: Sequence[Mark]) -> list[list[Mark]]:
 
     found = [[marks[index] for index in group] for group in lines.groups()]
     least = _SPECK * writing_height(marks)
-    found = [line for line in found if max(mark.box.height for mark in line) >= least]
-    return _top_to_bottom(found)
+    return [line for line in found if max(mark.box.height for mark in line) >= least]
 
 
 def writing_height(marks: Sequence[Mark]) -> float:
@@ -101,7 +100,7 @@ def _stacked(first: list[int], second: list[int], marks: Sequence[Mark], boxes: 
     return False
 
 
-def _top_to_bottom(lines: list[list[Mark]]) -> list[list[Mark]]:
+def top_to_bottom(lines: list[list[Mark]]) -> list[list[Mark]]:
     if len(lines) == 1:
         return lines
     middles, spread = [], []

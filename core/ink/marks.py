@@ -36,6 +36,8 @@ class Mark:
 Misfit: TypeAlias = Callable[[Mark], float]
 """How unlike a digit a mark is: 0 for a plain one, 1 at the limit, about 3 for other ink."""
 
+PLAIN = 0.3  # a misfit that leaves no doubt
+
 
 def stroke_mark(index: int, stroke: Stroke) -> Mark:
     box = bounding_box(stroke)
@@ -123,6 +125,10 @@ def _fuse_overlaid(marks: Sequence[Mark]) -> list[Mark]:
     return [united([marks[index] for index in group]) for group in groups.groups()]
 
 
+def _stands_alone(mark: Mark, misfit: Misfit) -> bool:
+    return mark.box.height > 1.1 * mark.box.width and misfit(mark) < PLAIN
+
+
 def _fuse_stacked(marks: list[Mark], misfit: Misfit) -> list[Mark]:
     """One mark right on top of another, like the rings of an 8, would pass for two lines."""
     boxes, groups = Boxes(marks), Partition(len(marks))
@@ -134,6 +140,9 @@ def _fuse_stacked(marks: list[Mark], misfit: Misfit) -> list[Mark]:
         below &= boxes.across(box) > 0.4 * np.minimum(boxes.width, box.width) - 0.03 * total
         for other in np.flatnonzero(below)[:2].tolist():
             pair = united([mark, marks[other]])
-            if gap(mark, marks[other]) < 0.08 * pair.box.height and misfit(pair) < 0.9:
+            apart = gap(mark, marks[other]) / pair.box.height
+            if apart > 0.03 and all(_stands_alone(m, misfit) for m in (mark, marks[other])):
+                continue  # two lines, written close
+            if apart < 0.08 and misfit(pair) < 0.9:
                 groups.join(index, other)
     return [united([marks[index] for index in group]) for group in groups.groups()]

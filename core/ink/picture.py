@@ -18,7 +18,7 @@ from digitree.core.ink.decoding import (
     stored_values,
 )
 from digitree.core.ink.marks import Mark, united
-from digitree.core.ink.paper import find_blots
+from digitree.core.ink.surroundings import find_writing
 from digitree.core.ink.types import Bitmap, Box, Stroke
 
 __all__ = [
@@ -89,7 +89,7 @@ def load_picture(source: PictureSource, name: str | None = None) -> Picture:
     preview = image.reduce(factor) if factor > 1 else image
     pixels = np.asarray(preview if preview.mode == "RGB" else preview.convert("RGB"))
     with naming(source, name):
-        picture = Picture(pixels, scale * factor, find_blots(_grey(preview)))
+        picture = Picture(pixels, scale * factor, find_writing(preview, _grey(preview)))
         if factor == 1 or not 0 < max((b.size for b in picture.blots), default=0) < _SMALL_WRITING:
             return picture
         box = united(picture.marks()).box
@@ -99,7 +99,8 @@ def load_picture(source: PictureSource, name: str | None = None) -> Picture:
         finer = math.ceil(max(crop[2] - crop[0], crop[3] - crop[1]) / _PREVIEW_SIDE)
         if finer == factor:
             return picture
-        blots = find_blots(_grey(image.reduce(finer, crop)))
+        detail = image.reduce(finer, crop)
+        blots = find_writing(detail, _grey(detail))
         return Picture(pixels, scale * factor, blots, (left, top), finer / factor)
 
 

@@ -35,14 +35,19 @@ def remove_rules(ink: Floats, floor: float) -> float:
     crossing = sum(rule.edge_to_edge and rule.inside for rule in across)
     cropped = marked[0].any() and marked[-1].any()
     ruled = len(across) >= 4 or crossing >= (2 if cropped else 1)
-    if len(down) < 5:
-        down = [rule for rule in down if ruled and rule.edge_to_edge]
+    # A form's row of boxes has only a top and a bottom. Without them, uprights are a row of 1s.
+    boxed = len(down) >= 5 and len(across) >= 2
+    if len(down) < 5 or not (boxed or ruled or any(rule.edge_to_edge for rule in down)):
+        # A margin line ends with the sheet, which may be short of the picture's edge.
+        down = [
+            rule
+            for rule in down
+            if ruled and (rule.edge_to_edge or (len(across) >= 6 and rule.run.mean() > 0.8))
+        ]
     elif not ruled:
         ruled = any(rule.edge_to_edge for rule in across)
-    if not ruled:
-        across = []
-    elif len(across) < 4:
-        across = [rule for rule in across if rule.edge_to_edge]
+    if len(across) < 4 and not boxed:
+        across = [rule for rule in across if ruled and rule.edge_to_edge]
     if not across and not down:
         return 0
     ruled_area = np.zeros(ink.shape, bool)

@@ -17,7 +17,7 @@ def read():
     [
         *("2027", "11", "111", "14", "41", "51", "57", "1,000", "3.5", "7.1", "4.4", "0,5", ".5"),
         *("-1", "-7", "-3.5", "555-0142", "12 34", "1 22 3", "1, 2", "4 -2"),
-        *("1\n1", "0\n0", "12\n345\n6", "-1.5\n-2,25"),
+        *("1\n1", "0\n0", "12\n345\n6", "2\n5\n8\n3\n6\n1\n4", "-1.5\n-2,25"),
     ],
 )
 def test_reads_whole_numbers(read, text):
@@ -83,6 +83,20 @@ def test_a_speck_inside_a_digit_is_no_decimal_point(read):
 def test_specks_and_an_underline_are_left_out(read):
     assert read([*write("42"), [(400, 400)], [(-200, -150), (-198, -149)]]).text == "42"
     assert read([*write("420"), [(0, 108), (220, 110)]]).text == "420"
+
+
+@pytest.mark.parametrize("scale", [0.1, 0.2])
+def test_a_line_of_far_smaller_digits_is_neither_specks_nor_a_comma(read, scale):
+    small = [stroke * scale + np.array([20, 115]) for stroke in write("36.8")]
+    assert read([*write("25"), *small]).text == "25\n36.8"
+
+
+@pytest.mark.parametrize("text", ["0\n0\n4", "20\n70\n50"])
+def test_lines_written_close_together_stay_apart(read, text):
+    lines = enumerate(text.split("\n"))
+    assert (
+        read([s + np.array([0, 95 * row]) for row, line in lines for s in write(line)]).text == text
+    )
 
 
 def test_a_page_of_digits_is_read_in_order(read):

@@ -162,3 +162,16 @@ def test_blocks_of_bytes_and_of_floats_join_up(monkeypatch):
     found = read(text(table))
     assert_clean(found, expected)
     assert found.names[9] == "line 10"
+
+
+def test_a_first_sample_with_many_missing_values_is_no_header():
+    table = rows()
+    table[0][:40] = ["NA"] * 40
+    with pytest.raises(DataError, match="line 1: column 1 holds 'NA'"):
+        read(text(table))
+
+
+def test_a_column_beside_a_full_square_of_pixels_is_passed_over_with_a_note():
+    found = read(text([[*NAMES, "label", "guess"], *([*row, row[-1]] for row in rows())]))
+    assert_clean(found)
+    assert "column 66" in found.notes[0]
