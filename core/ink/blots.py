@@ -213,10 +213,12 @@ def _side_by_side(first: Blot, second: Blot, within: float) -> bool:
 
 def _without_traces(blots: list[Blot], shape: tuple[int, ...], rules: float) -> list[Blot]:
     """Grain and rules leave faint bits. Writing that faint has at least one mark of some height."""
-    tall = [b.contrast for b in blots if b.height > max(0.02 * max(shape), 0.5 * b.width)]
-    if not tall and all(blot.contrast < max(0.13, 1.6 * rules) for blot in blots):
+    tall = [b for b in blots if b.height > max(0.02 * max(shape), 0.5 * b.width)]
+    # Among many such bits, a straight one is no 1 either.
+    written = any(len(blots) < 5 or blot.width > 0.25 * blot.height for blot in tall)
+    if not written and all(blot.contrast < max(0.13, 1.6 * rules) for blot in blots):
         return []
-    least = min(1.3 * rules, 0.5 * max(tall, default=0))
+    least = min(1.3 * rules, 0.5 * max((blot.contrast for blot in tall), default=0))
     return [blot for blot in blots if blot.contrast > least]
 
 

@@ -44,7 +44,9 @@ def find_writing(image: Image.Image, grey: Bitmap) -> list[Blot]:
         beneath = limits[(y + blot.top + 2) // factor, (x + blot.left + 2) // factor]
         return bool((beneath > blot.contrast).mean() < 0.6)
 
-    return list(filter(is_written, blots))
+    written = list(filter(is_written, blots))
+    only_dashes = all(b.width > 2.5 * b.height and b.contrast < _WOOD_GRAIN for b in written)
+    return [] if only_dashes and len(written) < len(blots) else written
 
 
 def _blots_within(grey: Bitmap, place: Place) -> list[Blot]:
@@ -121,7 +123,8 @@ def _sheet(strangeness: Floats) -> Mask | None:
     if (quad ^ sheet).sum() > 0.12 * len(x) or np.ptp(y) > 1.8 * np.ptp(x):
         return None
     # A thin notch in the edge is writing, and a thick one is the finger that holds the sheet.
-    held = ndimage.maximum_filter(ndimage.grey_opening(quad & ~sheet, 7), 17)
+    solid = ndimage.grey_opening(ndimage.binary_fill_holes(quad & (strangeness >= 1)), 7)
+    held = ndimage.maximum_filter(ndimage.binary_propagation(solid & ~sheet, mask=solid), 9)
     inside: Mask = ndimage.binary_erosion((sheet | quad) & ~held, iterations=2)
     rim = inside & ~ndimage.binary_erosion(inside, iterations=2)
     # Where the colour only drifts past the limit, no sheet ends.
