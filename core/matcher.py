@@ -133,10 +133,17 @@ def taught_references(store: SampleStore, size: int) -> References | None:
     _, labels, rows = store.derived(f"{size}-{fingerprint(size)}", compute)
     if not len(labels):
         return None
-    grids, descriptors = (part.copy() for part in np.hsplit(rows[::-1], [size * size]))
-    sources = np.full(len(labels), Source.TAUGHT, np.uint8)
+    grids, descriptors = np.hsplit(rows, [size * size])
+    # Different ink can give the same grid, as any two upright lines do. Then the later label holds.
+    lessons = list(zip(map(np.ndarray.tobytes, grids), labels.tolist(), strict=True))
+    latest = dict(lessons)
+    kept = np.flatnonzero([latest[grid] == label for grid, label in lessons])[::-1]
+    sources = np.full(len(kept), Source.TAUGHT, np.uint8)
     return References(
-        labels[::-1], sources, grids.reshape(-1, size, size), descriptors.view(np.float32)
+        labels[kept],
+        sources,
+        grids[kept].reshape(-1, size, size),
+        descriptors[kept].view(np.float32),
     )
 
 

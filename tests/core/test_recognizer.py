@@ -156,6 +156,14 @@ def test_teaching_again_replaces_the_label_and_deleting_forgets_it(tmp_path):
     assert recognizer.read_image(picture).text == "6"
 
 
+def test_the_latest_label_holds_for_ink_with_the_same_grid(tmp_path):
+    recognizer = Recognizer(store=SampleStore(tmp_path))
+    for x, label in [(0, 6), (10, 6), (20, 6), (30, 4)]:
+        line = [[(x, 0), (x, 100)]]
+        recognizer.teach(recognizer.read_strokes(line).digits[0], label)
+        assert recognizer.read_strokes(line).text == str(label)
+
+
 def test_similar_drawings_follow_a_taught_sign(tmp_path):
     recognizer, rng = Recognizer(store=SampleStore(tmp_path)), np.random.default_rng(0)
     sign = np.array([(0, 0), (35, 100), (70, 0)])  # the Eastern Arabic seven
