@@ -199,7 +199,8 @@ def _without_objects(
             return False
         if cropped or (not inner and blot in written):
             return True
-        alike = clean or (blot in written and blot.pen_width > 0.5 * model.pen_width)
+        sliver = blot.border > 0.25 * blot.outline or blot.pen_width <= 0.5 * model.pen_width
+        alike = clean or (blot in written and not sliver)
         return alike and any(_side_by_side(blot, other, model.size) for other in inner or written)
 
     return [blot for blot in blots if not blot.border or belongs(blot)]

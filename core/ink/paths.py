@@ -20,9 +20,10 @@ def as_strokes(strokes: Iterable[ArrayLike]) -> list[Stroke]:
             points = np.zeros(1)
         if points.size and (points.ndim != 2 or points.shape[1] != 2):
             raise ValueError(f"stroke {number} is not a list of (x, y) points")
-        if not np.isfinite(points).all():
-            raise ValueError(f"stroke {number} has a point that is not finite")
         checked.append(points.reshape(-1, 2))
+    if checked and not np.isfinite(np.concatenate(checked)).all():
+        number = [np.isfinite(points).all() for points in checked].index(False) + 1
+        raise ValueError(f"stroke {number} has a point that is not finite")
     return checked
 
 

@@ -142,6 +142,12 @@ def test_pencil_that_runs_along_the_rules_survives_them(recognizer):
         assert recognizer.read_image(photograph(ink, "squared", darkness=0.4)).text == "4"
 
 
+def test_a_rule_along_the_pictures_edge_is_no_digit(recognizer):
+    page = photograph(ink_of(write("8"), 1.8, 3, 80), "squared", darkness=0.35)
+    for cut in range(0, 44, 2):
+        assert recognizer.read_image(page.crop((0, 0, page.width - cut, page.height))).text == "8"
+
+
 def test_a_fat_soft_digit_is_not_taken_for_its_edges(recognizer):
     for label in "0689":
         ink = ink_of(write(label), 1, 13, 16).filter(ImageFilter.GaussianBlur(1))
