@@ -254,12 +254,6 @@ def evaluation():
 
 
 def command():
-    picture = next((make(SMALL) / "png" / "7").iterdir())
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["DIGITREE_HOME"] = home
-        read = seconds(lambda: run_command(CLI, "read", picture), 4)
-    peer = seconds(lambda: run_command(sys.executable, "-c", "import sklearn.neighbors"), 4)
-    print(f"read of one picture: {read:.2f} s, {read / peer:.2f}× importing sklearn.neighbors")
     for name, experiment in experiments().items():
         took = seconds(lambda e=experiment: run_command(CLI, "evaluate", *e.arguments()))
         print(f"{name:24}{took:8.2f}", flush=True)
