@@ -12,7 +12,7 @@ from digitree.core.vote import Labels, Shares
 
 SURE_SHARE = 0.75  # of the vote
 SURE_CONFIDENCE = 0.94  # needed as well, where confidence is calibrated
-DIGIT_DISTANCE = 7.0  # ink whose nearest `shape` reference is further is taken for no digit
+DIGIT_DISTANCE = 5.5  # ink whose nearest `shape` reference is further is taken for no digit
 
 
 def evidence(

@@ -6,9 +6,12 @@ from typing import NamedTuple
 from digitree.core.confidence import DIGIT_DISTANCE
 from digitree.core.ink.layout import lay_out
 from digitree.core.ink.marks import Mark
+from digitree.core.ink.paths import is_scribble
 from digitree.core.ink.types import Ink
 from digitree.core.matcher import Match, Matcher
 from digitree.core.reading import Digit
+
+_PLAIN_DISTANCE = 3.5  # nine digits in ten have a reference this near
 
 
 class Matchers(NamedTuple):
@@ -43,13 +46,15 @@ def read_passage(
 
     def misfit(mark: Mark) -> float:
         found = match(matchers.judge, ink_of(mark))
-        distance = found.neighbors[0].distance / DIGIT_DISTANCE
-        return 2 * max(distance - 0.5, 0) + (1 - found.confidence) / 2
+        return (
+            max(found.neighbors[0].distance / _PLAIN_DISTANCE - 1, 0) + (1 - found.confidence) / 2
+        )
 
     def read_digit(mark: Mark) -> Digit:
         ink = ink_of(mark)
         fields = vars(match(matchers.chosen, ink)).copy()
-        is_digit = match(matchers.judge, ink).neighbors[0].distance <= DIGIT_DISTANCE
+        nearest = match(matchers.judge, ink).neighbors[0]
+        is_digit = nearest.distance <= DIGIT_DISTANCE and (nearest.taught or not is_scribble(ink))
         fields["sure"] &= is_digit and not mark.tangled
         return Digit(
             **fields, box=mark.box, stroke_indices=() if is_picture else mark.parts, ink=ink

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from digitree.core.ink.types import Box, Stroke
+from digitree.core.ink.types import Box, Ink, Stroke
 
 _MOST_SAMPLES = 20_000  # per stroke; only a scribble that blackens its box has more
+_LONGEST_DIGIT = 8  # times its longer side: room for an 8 that was gone over twice
 
 
 def as_strokes(strokes: Iterable[ArrayLike]) -> list[Stroke]:
@@ -35,6 +36,14 @@ def as_drawn(stroke: Stroke, pen_width: float) -> Stroke:
 
 def bounding_box(points: Stroke) -> Box:
     return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+
+
+def is_scribble(ink: Ink) -> bool:
+    """Going round and round can leave the picture of a fat 0 or 8; only the path gives it away."""
+    if not isinstance(ink, tuple):
+        return False
+    length = sum(float(np.hypot(*(stroke[1:] - stroke[:-1]).T).sum()) for stroke in ink)
+    return bool(length > _LONGEST_DIGIT * np.ptp(np.concatenate(ink), axis=0).max())
 
 
 def resample(stroke: Stroke, spacing: float) -> Stroke:

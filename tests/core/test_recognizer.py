@@ -73,7 +73,9 @@ def test_dots_dashes_and_scribbles_are_never_sure(settings):
     dots = [[(5, 5)], [(5, 5), (5, 5)]]
     dashes = [[(0, 0), (100, rise)] for rise in (-15, 0, 1, 15)]
     scribbles = [rng.uniform(0, 100, (count, 2)) for count in range(15, 75, 2)]
-    for stroke in dots + dashes + scribbles:
+    turns = np.linspace(0, 30, 200)
+    loops = [np.c_[np.sin(turns * pace), np.cos(turns)] for pace in (1, 1.02, 2)]
+    for stroke in dots + dashes + scribbles + loops:
         assert [digit.sure for digit in recognizer.read_strokes([stroke]).digits] == [False]
 
 
