@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from digitree.core.confidence import (
+    DIGIT_DISTANCE,
     SURE_CONFIDENCE,
     SURE_SHARE,
     calibrated_confidence,
@@ -99,13 +100,16 @@ class Matcher:
             signs = evidence(query.astype(np.float32), winners, shares, distances)
             confidence = float(calibrated_confidence(settings.grid, signs)[0])
             sure &= confidence >= SURE_CONFIDENCE
-        rivals = [other for other in range(10) if votes[other] and other != label]
+        others = [other for other in range(10) if other != label]
+        runner_up = max((o for o in others if votes[o]), key=votes.__getitem__, default=None)
+        if runner_up is None and calibrated and not sure and nearest[0][0] <= DIGIT_DISTANCE:
+            runner_up = max(others, key=query[0].tolist().__getitem__)  # across the nearest border
         return Match(
             label=label,
             confidence=confidence,
             calibrated=calibrated,
             sure=sure,
-            runner_up=max(rivals, key=votes.__getitem__, default=None),
+            runner_up=runner_up,
             nodes_visited=sum(int(found.nodes_visited[0]) for _, found in results),
             points_compared=sum(int(found.points_compared[0]) for _, found in results),
             search_seconds=seconds,

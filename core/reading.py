@@ -25,7 +25,7 @@ class Digit:
     confidence: float
     calibrated: bool  # when false, `confidence` is the winner's share of the vote
     sure: bool
-    runner_up: int | None  # None when every neighbour agrees
+    runner_up: int | None  # None when no other digit comes into question
     nodes_visited: int
     points_compared: int
     search_seconds: float

@@ -33,6 +33,7 @@ from digitree.gui.handwriting.library import Library
 from digitree.gui.handwriting.view import HandwritingView
 from digitree.gui.help import AboutBox, TipsBox
 from digitree.gui.inputs import typed_digit
+from digitree.gui.memory import return_freed_memory
 from digitree.gui.notices import Banner
 from digitree.gui.pauses import shorten_pauses
 from digitree.gui.preferences import Preferences
@@ -54,6 +55,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         shorten_pauses()
+        return_freed_memory()
         self.setWindowTitle("Digitree")
         self.setWindowIcon(theme.app_icon())
         self.setAcceptDrops(True)

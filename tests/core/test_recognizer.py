@@ -79,6 +79,17 @@ def test_dots_dashes_and_scribbles_are_never_sure(settings):
         assert [digit.sure for digit in recognizer.read_strokes([stroke]).digits] == [False]
 
 
+def test_a_shape_between_two_digits_names_both(recognizer):
+    doubtful = [
+        digit
+        for drop in range(60)
+        for digit in recognizer.read_strokes([[(0, drop), (40, 0), (30, 100)]]).digits
+        if not digit.sure
+    ]
+    assert doubtful
+    assert all({digit.label, digit.runner_up} == {1, 7} for digit in doubtful)
+
+
 def test_a_slipped_click_is_never_sure(recognizer):
     for slip in [(0, 1), (1, 1), (0, 2)]:
         (digit,) = recognizer.read_strokes([[(200, 200), (200 + slip[0], 200 + slip[1])]], 8).digits
