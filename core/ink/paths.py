@@ -23,7 +23,7 @@ def as_strokes(strokes: Iterable[ArrayLike]) -> list[Stroke]:
             raise ValueError(f"stroke {number} is not a list of (x, y) points")
         checked.append(points.reshape(-1, 2))
     if checked and not np.isfinite(np.concatenate(checked)).all():
-        number = [np.isfinite(points).all() for points in checked].index(False) + 1
+        number = next(n for n, points in enumerate(checked, 1) if not np.isfinite(points).all())
         raise ValueError(f"stroke {number} has a point that is not finite")
     return checked
 
