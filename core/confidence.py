@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from digitree.core.data.references import stored
 from digitree.core.ink.descriptor import class_margins
-from digitree.core.ink.network import Floats
+from digitree.core.ink.types import Floats
 from digitree.core.vote import Labels, Shares
 
 SURE_SHARE = 0.75  # of the vote

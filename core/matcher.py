@@ -90,8 +90,10 @@ class Matcher:
         winners, shares = vote(labels, weights)
         label, votes = int(winners[0]), tuple(shares[0].tolist())
         neighbors = tuple(
-            _neighbor(*candidate, weight)
-            for candidate, weight in zip(nearest, weights[0].tolist(), strict=True)
+            references.neighbor(index, distance, weight)
+            for (distance, references, index), weight in zip(
+                nearest, weights[0].tolist(), strict=True
+            )
         )
         # The calibration knows nothing of what the user taught, and must not doubt it.
         calibrated = self._calibrated and not any(n.taught and n.label == label for n in neighbors)
@@ -148,18 +150,6 @@ def taught_references(store: SampleStore, size: int) -> References | None:
         sources,
         grids[kept].reshape(-1, size, size),
         descriptors[kept].view(np.float32),
-    )
-
-
-def _neighbor(distance: float, references: References, index: int, weight: float) -> Neighbor:
-    return Neighbor(
-        label=int(references.labels[index]),
-        distance=distance,
-        weight=weight,
-        source=references.source_name(index),
-        generated=references.is_generated(index),
-        taught=references.is_taught(index),
-        image=references.grids[index],
     )
 
 

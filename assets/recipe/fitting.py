@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from digitree.assets.recipe.samples import NOT_A_DIGIT
 from digitree.core.confidence import evidence
 from digitree.core.ink.descriptor import class_margins
-from digitree.core.ink.network import Floats, Network
-from digitree.core.ink.types import Bitmap
+from digitree.core.ink.network import Network
+from digitree.core.ink.types import Bitmap, Floats
 from digitree.core.search import BruteForce
 from digitree.core.settings import Settings
 from digitree.core.vote import distance_weights, vote

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from digitree.core.ink.descriptor import Coordinates, describe
 from digitree.core.ink.grid import FULL_SIZE, shrink
-from digitree.core.ink.network import Floats
-from digitree.core.ink.types import Bitmap
+from digitree.core.ink.types import Bitmap, Floats
+from digitree.core.reading import Neighbor
 
 DESCRIPTOR_STEP = 1 / 8  # the asset holds descriptors as whole multiples of this
 
@@ -64,6 +64,17 @@ class References:
 
     def is_taught(self, index: int) -> bool:
         return bool(self.sources[index] == Source.TAUGHT)
+
+    def neighbor(self, index: int, distance: float, weight: float) -> Neighbor:
+        return Neighbor(
+            label=int(self.labels[index]),
+            distance=distance,
+            weight=weight,
+            source=self.source_name(index),
+            generated=self.is_generated(index),
+            taught=self.is_taught(index),
+            image=self.grids[index],
+        )
 
     @property
     def mnist_indices(self) -> NDArray[np.intp]:

@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from digitree.core.ink.ruling import remove_rules
-from digitree.core.ink.types import Bitmap
+from digitree.core.ink.types import Bitmap, Floats
 
 MAX_MARKS = 2_000
 
 _FAINTEST = 0.055  # the least contrast that counts as ink
 _NEIGHBOURS = np.ones((3, 3), bool)
-
-Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from digitree.core.ink.network import Floats, Network
-from digitree.core.ink.types import Bitmap
+from digitree.core.ink.network import Network
+from digitree.core.ink.types import Bitmap, Floats
 from digitree.core.search.threads import for_each_part, serial_blas
 
 Coordinates = Floats | Bitmap
@@ -32,8 +32,6 @@ class Projection:
 
     def __call__(self, grids: Bitmap) -> Floats:
         points = np.empty((len(grids), len(self._origin)), np.float32)
-        if not len(grids):
-            return points
 
         def project(chunk: slice) -> None:
             points[chunk] = self._network.features(grids[chunk]) @ self._axes - self._origin

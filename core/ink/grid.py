@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from digitree.core.ink.paths import rasterise, resample_all
-from digitree.core.ink.types import Bitmap, Ink, Stroke
+from digitree.core.ink.types import Bitmap, Floats, Ink, Stroke
 
 FULL_SIZE = 32
 _SPREAD = 7.0  # cells per standard deviation along the digit's longer side
 _PEN_WIDTH = 2.6  # cells; thinner ink is thickened to this, and thicker ink is left alone
 _FINE = 2 * FULL_SIZE  # bitmaps are warped and thickened at twice the resolution
-
-Floats = NDArray[np.float32]
 
 
 def ink_to_grid(ink: Ink, size: int = FULL_SIZE) -> Bitmap:

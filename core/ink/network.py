@@ -7,9 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from digitree.core.ink.types import Bitmap
-
-Floats = NDArray[np.float32]
+from digitree.core.ink.types import Bitmap, Floats
 
 
 class Network:

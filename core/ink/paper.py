@@ -10,14 +10,13 @@ from scipy import ndimage
 from digitree.core.ink.blots import (
     MAX_MARKS,
     Blot,
-    Floats,
     blots_in,
     cut_out,
     sides_of,
     single_blot,
 )
 from digitree.core.ink.grid import has_light_paper, ink_high
-from digitree.core.ink.types import Bitmap
+from digitree.core.ink.types import Bitmap, Floats
 
 # Ink is narrower than a window, given as a share of the picture's longer side. The small window
 # ignores shadows and objects; a fat digit that fills the picture needs a larger one.

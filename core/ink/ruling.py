@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-Floats = NDArray[np.float32]
+from digitree.core.ink.types import Floats
 
 _STEEPEST = 0.4  # about 22 degrees
 _SAMPLES = 12_000

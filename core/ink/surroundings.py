@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from digitree.core.ink.blots import Blot, Floats, sides_of
+from digitree.core.ink.blots import Blot, sides_of
 from digitree.core.ink.paper import find_blots
-from digitree.core.ink.types import Bitmap
+from digitree.core.ink.types import Bitmap, Floats
 
 Mask = NDArray[np.bool_]
 Place = tuple[slice, slice]

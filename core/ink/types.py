@@ -11,6 +11,8 @@ Stroke: TypeAlias = NDArray[np.float64]
 Bitmap: TypeAlias = NDArray[np.uint8]
 """Rows of pixels: 0 is paper and 255 is full ink."""
 
+Floats: TypeAlias = NDArray[np.float32]
+
 Ink: TypeAlias = tuple[Stroke, ...] | Bitmap
 """One digit as it was drawn, or as it was cut from a picture."""
 

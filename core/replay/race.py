@@ -45,19 +45,7 @@ class Race:
         return len({lap.indices for lap in self.laps.values()}) == 1
 
     def neighbors(self, moment: Moment) -> list[Neighbor]:
-        references = self.references
-        return [
-            Neighbor(
-                label=int(references.labels[found.index]),
-                distance=found.distance,
-                weight=0.0,
-                source=references.source_name(found.index),
-                generated=references.is_generated(found.index),
-                taught=references.is_taught(found.index),
-                image=references.grids[found.index],
-            )
-            for found in moment.best
-        ]
+        return [self.references.neighbor(found.index, found.distance, 0.0) for found in moment.best]
 
 
 def sample_ink(label: int) -> Ink:
