@@ -3,15 +3,16 @@
 Compiling takes seconds, holds the GIL and cannot be interrupted, so a window leaves it to a child.
 """
 
-import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
+from digitree.core.concurrency.process import Cancelled, ChildProcess
+from digitree.core.errors import ChildStoppedError
 from digitree.core.kernel_cache import cache_folder, source_stamp
-
-_POLL_SECONDS = 0.02
+from digitree.core.progress import Progress
 
 
 def is_compiled(search: str = "kdtree") -> bool:
@@ -28,18 +29,8 @@ def compile_in_child(search: str = "kdtree", cancelled: Callable[[], bool] = lam
     After a failure the searcher still works: it compiles on first use.
     """
     if cache_folder() is not None and not is_compiled(search):
-        with subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, search],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        ) as child:
-            try:
-                while child.poll() is None and not cancelled():
-                    with suppress(subprocess.TimeoutExpired):
-                        child.wait(_POLL_SECONDS)
-            finally:
-                child.kill()
+        with suppress(Cancelled, ChildStoppedError, OSError), closing(ChildProcess()) as child:
+            child.call(partial(_compile, search), cancelled=cancelled)
     return is_compiled(search)
 
 
@@ -48,14 +39,10 @@ def _marker(search: str) -> Path | None:
     return folder and folder / f"{search}-{sys.implementation.cache_tag}.compiled"
 
 
-def _compile(search: str) -> None:
+def _compile(search: str, _progress: Progress) -> None:
     from digitree.core.search import SEARCHER_CLASSES
 
     # Kernels are not specialised by dtype, k or p, so one query compiles all there is.
     SEARCHER_CLASSES[search]([[0.0], [1.0]]).query([[0.0]], k=1)
     if marker := _marker(search):
         marker.write_bytes(source_stamp().encode())
-
-
-if __name__ == "__main__":
-    _compile(sys.argv[1])

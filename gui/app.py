@@ -5,10 +5,12 @@ import os
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from digitree.gui import tuning
 from digitree.gui.system import why_no_window
 
 if TYPE_CHECKING:
@@ -36,15 +38,27 @@ def main(arguments: Sequence[str] | None = None) -> int:
     image = parser.parse_args(arguments).image
 
     app = start_qt()
+    configure_process()
     from digitree.gui.main_window import MainWindow
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler waits for the next event
     window = MainWindow()
     report_faults_to(window)
     window.show()
     if image:
         window.open_picture(image)
     return app.exec()
+
+
+def configure_process() -> None:
+    """What a window must not do to a program that merely shows it."""
+    from PySide6.QtCore import QCoreApplication, Qt
+
+    tuning.shorten_pauses()
+    tuning.return_freed_memory()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler waits for the next event
+    warnings.filterwarnings("ignore", module="PIL")  # of large pictures and odd metadata
+    # Otherwise a busy moment merges mouse moves, and cuts the corner off a 4.
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
 
 
 def start_qt() -> "QApplication":

@@ -23,13 +23,16 @@ _TIPS = (
     ("Select a digit", "Click its box, or press ← and →. Its evidence appears on the right."),
     ("Correct it", "Press the right number key. Digitree learns that sample at once."),
     ("Remove a mark", "Select it and press {Del}. {Ctrl+N} clears the canvas."),
-    ("Take it back", "{Ctrl+Z} undoes strokes, pictures, clearing and teaching."),
+    (
+        "Take it back",
+        "{Ctrl+Z} undoes strokes, pictures, clearing and changes to your handwriting.",
+    ),
     ("Use the number", "{Ctrl+C} copies it. A dashed box with a “?” is worth a second look."),
     ("Watch the search", "{Ctrl+2} replays it. {Ctrl+3} runs experiments on whole data sets."),
 )
 
 
-class _Box(QDialog):
+class _InfoDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, *parts: Part) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
@@ -47,7 +50,7 @@ class _NativeKeys(dict[str, str]):
         return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
-class TipsBox(_Box):
+class TipsBox(_InfoDialog):
     def __init__(self, parent: QWidget) -> None:
         table = QGridLayout()
         table.setHorizontalSpacing(20)
@@ -100,7 +103,7 @@ def _restyle(block: QTextBlock) -> None:
         cursor.setCharFormat(style)
 
 
-class AboutBox(_Box):
+class AboutBox(_InfoDialog):
     def __init__(self, parent: QWidget) -> None:
         logo = QLabel()
         logo.setPixmap(theme.app_icon().pixmap(72, 72))

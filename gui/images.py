@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from digitree.core.ink.types import Bitmap
+from digitree.core.features.ink import Bitmap
 from digitree.gui import theme
 
 # Coarser grids are drawn as the cells they are.
@@ -21,7 +21,7 @@ def ink_image(bitmap: Bitmap) -> QImage:
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
-def photo_image(pixels: NDArray[np.uint8]) -> QImage:
+def rgb_image(pixels: NDArray[np.uint8]) -> QImage:
     """Rows of RGB pixels as an image. It shares their memory, and keeps them alive."""
     height, width, _ = pixels.shape
     rows = np.ascontiguousarray(pixels).data

@@ -8,7 +8,8 @@ from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QValidator
 from PySide6.QtWidgets import QButtonGroup, QDoubleSpinBox, QFrame, QSpinBox, QWidget
 
-from digitree.gui.widgets import button, column, label, row, set_role, tooltip, with_article
+from digitree.core.phrases import with_article
+from digitree.gui.widgets import button, column, label, row, set_role, tooltip
 
 MAX_K = 50
 
@@ -19,8 +20,9 @@ SEARCHER_NAMES = {"kdtree": "kd-tree", "textbook": "Textbook tree", "brute": "Br
 TIPS = {
     "grid": "The ink is centred, straightened and scaled onto this many cells. "
     "8×8 is the classic teaching size; 32×32 keeps more detail and reads better.",
-    "features": "What is compared. Shape sums up the directions of the strokes, so it forgives "
-    "small shifts. Pixels compares the grid cell by cell, as the textbooks do.",
+    "features": "What is compared. Shape is 32 values that a small neural network makes from the "
+    "grid; ten of them are its own scores for 0 to 9, so it does most of the recognising. "
+    "Pixels uses no network: it compares the grid cell by cell, as the textbooks do.",
     "k": "How many of the nearest samples vote. With 1, a single odd sample decides; "
     "more neighbours are steadier, but reach further.",
     "p": "How differences add up to a distance. 1 sums them (Manhattan), 2 is the straight line "

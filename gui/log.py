@@ -9,11 +9,6 @@ from digitree.core.home import home_folder
 _LOG_BYTES = 500_000
 
 
-def explain(error: BaseException) -> str:
-    """A message for the user. Core words ValueError and OSError for them; the rest is a fault."""
-    return str(error) if isinstance(error, ValueError | OSError) else log_fault(error)
-
-
 def log_fault(error: BaseException) -> str:
     """Write an unexpected error to the log, and return what to tell the user."""
     message = f"Something went wrong ({type(error).__name__}: {error}). Your drawing is safe."

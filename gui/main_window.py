@@ -1,4 +1,4 @@
-"""The window: three tabs around one document."""
+"""The window: three tabs around one workspace."""
 
 from dataclasses import replace
 from functools import partial
@@ -23,21 +23,22 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from digitree.core.settings import Settings
+from digitree.core.home import home_folder
+from digitree.core.model.settings import Settings
+from digitree.core.workspace.handwriting import Edit
+from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
 from digitree.gui.commands import Commands
-from digitree.gui.draw.document import Document
-from digitree.gui.draw.sources import offers_picture, source_in
+from digitree.gui.draw.sources import offer_in, offers_picture
 from digitree.gui.draw.tab import DrawTab
-from digitree.gui.handwriting.library import Library
 from digitree.gui.handwriting.view import HandwritingView
 from digitree.gui.help import AboutBox, TipsBox
 from digitree.gui.inputs import typed_digit
-from digitree.gui.memory import return_freed_memory
+from digitree.gui.main_thread import MainThread
 from digitree.gui.notices import Banner
-from digitree.gui.pauses import shorten_pauses
 from digitree.gui.preferences import Preferences
 from digitree.gui.widgets import row, scrolling, set_role, tool_button
+from digitree.gui.wording import describe_edit, explain
 
 if TYPE_CHECKING:
     from digitree.gui.evaluate import EvaluateTab
@@ -54,20 +55,19 @@ class MainWindow(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
-        shorten_pauses()
-        return_freed_memory()
         self.setWindowTitle("Digitree")
         self.setWindowIcon(theme.app_icon())
         self.setAcceptDrops(True)
-        self.library = Library(self)
-        self._preferences = Preferences.load(self.library.folder)
+        self._folder = home_folder()
+        self._preferences = Preferences.load(self._folder)
         self._warned_of_saving = False
         theme.set_appearance(self._preferences.appearance)
         theme.apply(self)
 
-        self.document = Document(self._preferences.settings, self.library, self)
+        self.workspace = Workspace(self._preferences.settings, self._folder, MainThread(self).post)
+        self._saving = self.workspace.scheduler.queue("settings")
         self.commands = Commands(self)
-        self.draw_tab = DrawTab(self.document, self.commands)
+        self.draw_tab = DrawTab(self.workspace, self.commands)
         self.search_tab: SearchTab | None = None
         self.evaluate_tab: EvaluateTab | None = None
         self._dialogs: dict[object, QDialog] = {}
@@ -83,13 +83,13 @@ class MainWindow(QMainWindow):
 
     def open_picture(self, path: Path) -> None:
         self.tabs.setCurrentIndex(DRAW)
-        self.document.open_picture(path, "Open")
+        self.draw_tab.open_picture(path, "Open")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         digit = typed_digit(event)
         typing = isinstance(self.focusWidget(), QAbstractSpinBox)
         if digit is not None and not typing and self.tabs.currentIndex() == DRAW:
-            self.document.teach(digit)
+            self.workspace.teach(digit)
         elif event.key() == Qt.Key.Key_Escape:
             self.banner.dismiss()
         else:
@@ -101,11 +101,11 @@ class MainWindow(QMainWindow):
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if (source := source_in(event.mimeData())) is not None:
+        if (offer := offer_in(event.mimeData())) is not None:
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             self.tabs.setCurrentIndex(DRAW)
-            self.document.open_picture(source, "Drop")
+            self.draw_tab.open_picture(offer, "Drop")
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.ApplicationPaletteChange, QEvent.Type.ThemeChange):
@@ -118,9 +118,10 @@ class MainWindow(QMainWindow):
             dialog.close()
         if handle := self.windowHandle():
             handle.hide()  # an import cannot be cancelled, and the user need not watch it end
-        for part in (self.search_tab, self.evaluate_tab, self.document, self.library.jobs):
-            if part is not None:
-                part.shutdown()
+        self.workspace.close()
+        for tab in (self.search_tab, self.evaluate_tab):
+            if tab is not None:
+                tab.release()
         super().closeEvent(event)
 
     def _make_tabs(self) -> QTabWidget:
@@ -141,18 +142,20 @@ class MainWindow(QMainWindow):
         return tabs
 
     def _connect(self) -> None:
-        commands, document = self.commands, self.document
+        commands, workspace = self.commands, self.workspace
         self.problem.connect(self.banner.say)
-        document.failed.connect(self.problem)
-        document.picture_asked.connect(self.banner.dismiss)  # it may be about the last picture
-        self.library.failed.connect(self.problem)
-        document.answer_changed.connect(self._feed_search_tab)
+        workspace.failed.add(lambda error: self.banner.say(explain(error)))
+        workspace.picture_asked.add(self.banner.dismiss)  # it may be about the last picture
+        workspace.handwriting.unavailable.add(self._on_no_store)
+        workspace.handwriting.failed.add(self._on_store_error)
+        workspace.handwriting.edited.add(self._on_edit)
+        workspace.answer_changed.add(self._feed_search_tab)
         self.draw_tab.settings_bar.changed.connect(self._on_settings)
         self.tabs.currentChanged.connect(self._on_tab_shown)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
         commands.quit.triggered.connect(self.close)
-        commands.handwriting.triggered.connect(lambda: self._open(HandwritingView, self.library))
+        commands.handwriting.triggered.connect(lambda: self._open(HandwritingView, workspace))
         commands.help.triggered.connect(lambda: self._open(TipsBox))
         commands.about.triggered.connect(lambda: self._open(AboutBox))
         for index, action in enumerate(commands.tabs):
@@ -164,7 +167,7 @@ class MainWindow(QMainWindow):
         commands.appearances.triggered.connect(self._choose_appearance)
 
     def _on_tab_shown(self, index: int) -> None:
-        self.document.end_stroke()
+        self.workspace.end_stroke()
         self.draw_tab.enable_commands()
         page = self.tabs.widget(index)
         if isinstance(page, QScrollArea) and page.widget() is None:
@@ -181,20 +184,34 @@ class MainWindow(QMainWindow):
         if index == SEARCH:
             from digitree.gui.search import SearchTab
 
-            self.search_tab = SearchTab()
+            self.search_tab = SearchTab(self.workspace.scheduler, self.workspace.compiler)
             return self.search_tab
         from digitree.gui.evaluate import EvaluateTab
 
-        self.evaluate_tab = EvaluateTab()
+        self.evaluate_tab = EvaluateTab(self.workspace.scheduler)
         return self.evaluate_tab
 
     def _feed_search_tab(self) -> None:
-        document = self.document
-        if self.search_tab and self.tabs.currentIndex() == SEARCH and not document.waiting:
-            self.search_tab.show_digit(document.digit, document.settings, self.library.store)
+        workspace = self.workspace
+        model, shown = workspace.model, self.tabs.currentIndex() == SEARCH
+        if self.search_tab and shown and model and not workspace.waiting:
+            self.search_tab.show_digit(workspace.digit, model, workspace.settings.search)
+
+    def _handwriting_in_front(self) -> HandwritingView | None:
+        dialog = self.findChild(HandwritingView)
+        return dialog if dialog and dialog.isVisible() and not self.isActiveWindow() else None
+
+    def _on_edit(self, edit: Edit) -> None:
+        (self._handwriting_in_front() or self.draw_tab).toast.say(describe_edit(edit))
+
+    def _on_store_error(self, error: Exception) -> None:
+        (self._handwriting_in_front() or self).banner.say(explain(error))
+
+    def _on_no_store(self, error: Exception) -> None:
+        self.banner.say(f"{explain(error)} Digitree carries on without your handwriting.")
 
     def _open(self, kind: type[QDialog], *arguments: Any) -> None:
-        self.document.end_stroke()
+        self.workspace.end_stroke()
         if kind not in self._dialogs:
             self._dialogs[kind] = kind(self, *arguments)
         dialog = self._dialogs[kind]
@@ -216,10 +233,10 @@ class MainWindow(QMainWindow):
             self.search_tab.digit_page.expect(settings)
 
     def _remember(self, **changes: Any) -> None:
-        preferences, folder = replace(self._preferences, **changes), self.library.folder
+        preferences, folder = replace(self._preferences, **changes), self._folder
         if preferences != self._preferences:
             self._preferences = preferences
-            self.library.jobs.submit(
+            self._saving.submit(
                 lambda _: preferences.save(folder), on_error=self._on_unsaved, essential=True
             )
 
@@ -228,6 +245,6 @@ class MainWindow(QMainWindow):
             self._warned_of_saving = True
             reason = error.strerror if isinstance(error, OSError) else error
             self.problem.emit(
-                f"Settings cannot be saved in {self.library.folder} ({reason}), "
+                f"Settings cannot be saved in {self._folder} ({reason}), "
                 "so they last only until you quit."
             )

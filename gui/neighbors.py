@@ -31,12 +31,12 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from digitree.core.reading import Neighbor
+from digitree.core.model.results import Label, Neighbor
 from digitree.gui import theme
 from digitree.gui.images import ink_image, paint_thumbnail
 from digitree.gui.widgets import tooltip
 
-Index = QModelIndex | QPersistentModelIndex
+ModelIndex = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 _GAP = 8
@@ -49,9 +49,9 @@ class NeighborModel(QAbstractListModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.neighbors: tuple[Neighbor, ...] = ()
-        self.answer: int | None = None
+        self.answer: Label | None = None
 
-    def replace(self, neighbors: Sequence[Neighbor], answer: int | None) -> None:
+    def replace(self, neighbors: Sequence[Neighbor], answer: Label | None) -> None:
         self.beginResetModel()
         self.neighbors, self.answer = tuple(neighbors), answer
         self.endResetModel()
@@ -59,10 +59,10 @@ class NeighborModel(QAbstractListModel):
     def dissents(self, neighbor: Neighbor) -> bool:
         return self.answer is not None and neighbor.label != self.answer
 
-    def rowCount(self, parent: Index | None = None) -> int:
+    def rowCount(self, parent: ModelIndex | None = None) -> int:
         return 0 if parent is not None and parent.isValid() else len(self.neighbors)
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = Role.DisplayRole) -> Any:
         if not index.isValid():
             return None
         neighbor = self.neighbors[index.row()]
@@ -93,16 +93,16 @@ def distance_text(distance: float) -> str:
     return f"{distance:,.0f}" if distance >= 100 else f"{distance:.{1 if distance >= 10 else 2}f}"
 
 
-class _Tile(QStyledItemDelegate):
+class _NeighborTile(QStyledItemDelegate):
     def __init__(self, strip: "NeighborStrip", model: NeighborModel) -> None:
         super().__init__(strip)
         self._model = model
         self.cell = QSize(_SMALLEST, _SMALLEST)
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return self.cell
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         colors = theme.colors()
         neighbor = self._model.neighbors[index.row()]
         dissents = self._model.dissents(neighbor)
@@ -166,7 +166,7 @@ class NeighborStrip(QListView):
     def __init__(self) -> None:
         super().__init__()
         self._model = NeighborModel(self)
-        self._tile = _Tile(self, self._model)
+        self._tile = _NeighborTile(self, self._model)
         self._slots = 5
         self.setModel(self._model)
         self.setItemDelegate(self._tile)
@@ -183,7 +183,7 @@ class NeighborStrip(QListView):
         self.setMinimumHeight(_SMALLEST + _CAPTION + _GAP)
 
     def show_neighbors(
-        self, neighbors: Sequence[Neighbor], answer: int | None = None, slots: int = 0
+        self, neighbors: Sequence[Neighbor], answer: Label | None = None, slots: int = 0
     ) -> None:
         """Those that differ from `answer` are marked. Room is kept for `slots` thumbnails."""
         self._model.replace(neighbors, answer)

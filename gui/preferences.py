@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSaveFile
 
-from digitree.core.settings import Settings
+from digitree.core.model.settings import Settings
 from digitree.gui.inputs import MAX_K
 from digitree.gui.theme import APPEARANCES
 

@@ -47,14 +47,6 @@ def tooltip(text: str) -> str:
     return "<qt>" + escape(text, quote=False).replace("\n", "<br>") + "</qt>"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def with_article(digit: int) -> str:
-    return f"{'an' if digit == 8 else 'a'} {digit}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 1e-3:
         return f"{seconds * 1e6:.0f} µs"

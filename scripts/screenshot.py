@@ -35,19 +35,19 @@ def main():
     window = MainWindow()
     window.resize(1280, 720)
     window.show()
-    document = window.document
+    workspace = window.workspace
     for stroke in STROKES:
         first, *rest = smooth(stroke)
-        document.begin_stroke(first, window.draw_tab.canvas.page())
+        workspace.begin_stroke(first, window.draw_tab.canvas.page())
         for point in rest:
-            document.extend_stroke(point)
-        document.end_stroke()
-        while document.waiting:
+            workspace.extend_stroke(point)
+        workspace.end_stroke()
+        while workspace.waiting:
             QTest.qWait(20)
     QTest.qWait(200)
     window.grab().save(str(Path(__file__).parents[1] / "docs" / "screenshot.png"))
     window.close()
-    print(f"The window read {document.reading.text}")
+    print(f"The window read {workspace.reading.text}")
 
 
 if __name__ == "__main__":

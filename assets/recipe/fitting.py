@@ -8,13 +8,13 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 
 from digitree.assets.recipe.samples import NOT_A_DIGIT
-from digitree.core.confidence import evidence
-from digitree.core.ink.descriptor import class_margins
-from digitree.core.ink.network import Network
-from digitree.core.ink.types import Bitmap, Floats
+from digitree.core.features.coordinates import class_margins
+from digitree.core.features.ink import Bitmap, Floats
+from digitree.core.features.network import Network
+from digitree.core.model.confidence import predictors
+from digitree.core.model.settings import Settings
+from digitree.core.model.vote import distance_weights, vote
 from digitree.core.search import BruteForce
-from digitree.core.settings import Settings
-from digitree.core.vote import distance_weights, vote
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -22,7 +22,7 @@ STYLE_AXES = 21
 # The root mean square length of each part of the descriptor, and the cells' part in the style.
 CLASS_LENGTH, STYLE_LENGTH, CELL_SHARE = 10.0, 8.0, 0.6
 # The last axis rises from zero at this log-odds of "no digit", by this much for each unit.
-STRANGE_FROM, STRANGE_SLOPE = -3.0, 1.6
+NON_DIGIT_FROM, NON_DIGIT_SLOPE = -3.0, 1.6
 
 
 def with_axes(trained: Arrays, grids: Bitmap) -> Arrays:
@@ -47,15 +47,15 @@ def with_axes(trained: Arrays, grids: Bitmap) -> Arrays:
 
     for part, length in ((classes, CLASS_LENGTH), (style, STYLE_LENGTH)):
         part *= length / np.sqrt((features @ part).var(axis=0).sum())
-    axes = np.hstack([classes, style, heads[:, NOT_A_DIGIT:] * STRANGE_SLOPE])
+    axes = np.hstack([classes, style, heads[:, NOT_A_DIGIT:] * NON_DIGIT_SLOPE])
     origin = mean @ axes
-    origin[-1] = (STRANGE_FROM - head_bias[NOT_A_DIGIT]) * STRANGE_SLOPE
+    origin[-1] = (NON_DIGIT_FROM - head_bias[NOT_A_DIGIT]) * NON_DIGIT_SLOPE
     stored = layers | {"axes": axes}
     halved = {name: array.astype(np.float16) for name, array in stored.items()}
     return halved | {"origin": origin, "shapes": layers["shapes"]}
 
 
-def choose(points: Floats, labels: Bitmap, usual: int, unusual: int) -> NDArray[np.intp]:
+def choose_references(points: Floats, labels: Bitmap, usual: int, unusual: int) -> NDArray[np.intp]:
     """The first `usual` clear samples, and the `unusual` others that lie nearest to another class.
 
     Votes are decided at the borders between classes, where a fair sample is thin. Samples that
@@ -70,9 +70,9 @@ def choose(points: Floats, labels: Bitmap, usual: int, unusual: int) -> NDArray[
 def calibrate(
     references: Floats, reference_labels: Bitmap, points: Floats, labels: Bitmap
 ) -> NDArray[np.float64]:
-    """The logistic curve from a vote's evidence to its chance of being right, on fresh samples."""
+    """The logistic regression from a vote to its chance of being right, on fresh samples."""
     found = BruteForce(references).query(points, Settings().k)
-    winners, shares = vote(reference_labels[found.indices], distance_weights(found.distances))
-    model = LogisticRegression(C=100, fit_intercept=False, max_iter=1000)
-    model.fit(evidence(points, winners, shares, found.distances), winners == labels)
-    return np.array(model.coef_[0])
+    winners, shares = vote(reference_labels[found.indices], distance_weights(found.distances), 10)
+    inputs = predictors(points, winners, shares.max(axis=1), found.distances[:, 0])
+    regression = LogisticRegression(C=100, fit_intercept=False, max_iter=1000)
+    return np.array(regression.fit(inputs, winners == labels).coef_[0])

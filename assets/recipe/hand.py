@@ -8,8 +8,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from digitree.assets.recipe.styles import DIGITS, OTHER_SIGNS
-from digitree.core.ink.paths import resample
-from digitree.core.ink.types import Stroke
+from digitree.core.features.ink import Stroke
+from digitree.core.features.strokes import resample
 
 _MIDDLE = np.array([30, 50])
 _T = np.linspace(0, 1, 7)[:-1, None]

@@ -11,13 +11,16 @@ from threadpoolctl import threadpool_limits
 
 from digitree.assets.recipe import fitting
 from digitree.assets.recipe.samples import Sources, make_grids
-from digitree.core.data.references import DESCRIPTOR_STEP, Source
-from digitree.core.ink.descriptor import Projection
-from digitree.core.ink.grid import FULL_SIZE, shrink
-from digitree.core.ink.types import Bitmap
+from digitree.core.data.builtin import Collection
+from digitree.core.data.fingerprints import fingerprints
+from digitree.core.features.coordinates import Projection
+from digitree.core.features.grid import FULL_SIZE, shrink
+from digitree.core.features.ink import Bitmap
+from digitree.core.model.references import SHAPE_STEP
 
 Labelled = tuple[Bitmap, Bitmap]
 
+ASSETS = Path(__file__).parent.parent
 TRAINING = {
     "mnist": 120_000,
     "mnist_rescanned": 240_000,
@@ -29,10 +32,10 @@ TRAINING = {
 STEPS = {32: 24_000, 8: 30_000}
 # For each source: how many samples to choose from, then how many usual and unusual ones to keep.
 REFERENCES = {
-    Source.MNIST: (60_000, 11_000, 3_000),
-    Source.OPTDIGITS: (3_823, 600, 200),
-    Source.PENDIGITS: (7_494, 1_800, 400),
-    Source.GENERATED: (150_000, 18_000, 5_000),
+    Collection.MNIST: (60_000, 11_000, 3_000),
+    Collection.OPTDIGITS: (3_823, 600, 200),
+    Collection.PENDIGITS: (7_494, 1_800, 400),
+    Collection.GENERATED: (150_000, 18_000, 5_000),
 }
 CALIBRATION = {"mnist_rescanned": 20_000, "pendigits": 7_000, "generated": 50_000, "other": 200}
 _JOB = 5_000
@@ -51,7 +54,8 @@ def main(train_folder: Path) -> None:
         }
         fresh = make(pool, train_folder, CALIBRATION, seed=2)
         networks = {size: future.result() for size, future in running.items()}
-    write_assets(networks, candidates, fresh, Path(__file__).parent.parent)
+    write_assets(networks, candidates, fresh, ASSETS)
+    write_fingerprints(train_folder, ASSETS)
 
 
 def make(pool: Executor, folder: Path, counts: dict[str, int], seed: int) -> Labelled:
@@ -66,7 +70,7 @@ def make(pool: Executor, folder: Path, counts: dict[str, int], seed: int) -> Lab
 
 def write_assets(
     networks: dict[int, fitting.Arrays],
-    candidates: dict[Source, Labelled],
+    candidates: dict[Collection, Labelled],
     fresh: Labelled,
     folder: Path,
 ) -> None:
@@ -78,19 +82,29 @@ def write_assets(
 
     parts = []
     for source, (grids, labels) in candidates.items():
-        kept = fitting.choose(projections[FULL_SIZE](grids), labels, *REFERENCES[source][1:])
+        kept = fitting.choose_references(
+            projections[FULL_SIZE](grids), labels, *REFERENCES[source][1:]
+        )
         parts.append((grids[kept], labels[kept], np.full(len(kept), source, np.uint8)))
     grids, labels, sources = map(np.concatenate, zip(*parts, strict=True))
     grids = (np.round(grids / 17) * 17).astype(np.uint8)  # 16 greys compress to half the size
 
     stored = {"grids": grids, "labels": labels, "sources": sources}
     for size, project in projections.items():
-        steps = np.round(project(shrink(grids, size)) / DESCRIPTOR_STEP).clip(-127, 127)
+        steps = np.round(project(shrink(grids, size)) / SHAPE_STEP).clip(-127, 127)
         stored[f"descriptors{size}"] = steps.astype(np.int8)
         stored[f"calibration{size}"] = fitting.calibrate(
-            steps * DESCRIPTOR_STEP, labels, project(shrink(fresh[0], size)), fresh[1]
+            steps * SHAPE_STEP, labels, project(shrink(fresh[0], size)), fresh[1]
         )
     np.savez_compressed(folder / "references.npz", allow_pickle=False, **stored)
+
+
+def write_fingerprints(train_folder: Path, folder: Path) -> None:
+    """So that an evaluation can tell when it is given what the network was trained on."""
+    with np.load(folder / "references.npz") as references:
+        stacks = [references["grids"], *_sources(train_folder).pictures()]
+    hashes = np.unique(np.concatenate([fingerprints(stack) for stack in stacks]))
+    np.savez(folder / "training.npz", allow_pickle=False, fingerprints=hashes)
 
 
 def _use_one_core() -> None:

@@ -9,9 +9,9 @@ from numpy.random import Generator
 from PIL import Image
 
 from digitree.assets.recipe.hand import spline, write, write_digit, write_other
-from digitree.core.ink.grid import FULL_SIZE, ink_to_grid
-from digitree.core.ink.paths import bounding_box, rasterise, resample_all
-from digitree.core.ink.types import Bitmap, Ink, Stroke
+from digitree.core.features.grid import FULL_SIZE, ink_to_grid
+from digitree.core.features.ink import Bitmap, Ink, Stroke
+from digitree.core.features.strokes import bounding_box, rasterise, resample_all
 
 NOT_A_DIGIT = 10
 
@@ -28,6 +28,10 @@ class Sources:
         self._mnist_labels = unpacked("train-labels-idx1-ubyte.gz", 8)
         self._pendigits = np.loadtxt(folder / "pendigits-train.csv", delimiter=",")
         self._optdigits = np.loadtxt(folder / "optdigits-train.csv", delimiter=",")
+
+    def pictures(self) -> tuple[Bitmap, Bitmap]:
+        """The two sets that are published as pictures."""
+        return self._mnist, self._optdigits[:, :-1].reshape(-1, 8, 8).astype(np.uint8)
 
     def mnist(self, index: int, rng: Generator) -> tuple[Ink, int]:
         index %= len(self._mnist)

@@ -11,8 +11,8 @@ from torch.nn import functional
 from tqdm import trange
 
 from digitree.assets.recipe.samples import NOT_A_DIGIT
-from digitree.core.ink.grid import FULL_SIZE
-from digitree.core.ink.types import Bitmap
+from digitree.core.features.grid import FULL_SIZE
+from digitree.core.features.ink import Bitmap
 
 # (kernel side, stride, channels) of each convolution. Both stacks end on 4×4 cells.
 CONVOLUTIONS = {

@@ -1,19 +1,20 @@
 """`digitree-cli`. Each command imports what it needs when it runs, so that start-up is quick."""
 
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
 
 from digitree.core.cli.output import complain
-from digitree.core.data.database import StoreError
-from digitree.core.settings import FEATURES, GRIDS, Settings
+from digitree.core.errors import DigitreeError
+from digitree.core.model.settings import FEATURES, GRIDS, Settings
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
-def _recognition_options(features: tuple[str, ...], help: str) -> Callable[[Command], Command]:
+def _recognition_options(features: tuple[str, ...], help: str) -> Callable[[_Command], _Command]:
     options = [
         click.option(
             "--grid",
@@ -30,7 +31,7 @@ def _recognition_options(features: tuple[str, ...], help: str) -> Callable[[Comm
         ),
     ]
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: _Command) -> _Command:
         for option in reversed(options):
             command = option(command)
         return command
@@ -46,7 +47,7 @@ def cli() -> None:
 
 @cli.command()
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
-@_recognition_options(FEATURES, "Search a descriptor of the grid, or its cells.")
+@_recognition_options(FEATURES, "Search a small network's description of the grid, or its cells.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a file.")
 def read(images: tuple[str, ...], as_json: bool, **choices: Any) -> int:
     """Print what each picture says, one file a line."""
@@ -66,7 +67,8 @@ def read(images: tuple[str, ...], as_json: bool, **choices: Any) -> int:
     help="A table's labels: a name, a number from 1, first or last.",
 )
 @_recognition_options(
-    (*FEATURES, "raw"), "Search a descriptor of the grid, its cells, or the values as stored."
+    (*FEATURES, "raw"),
+    "Search a small network's description of the grid, its cells, or the values as stored.",
 )
 @click.option(
     "--search",
@@ -101,7 +103,9 @@ def main(arguments: list[str] | None = None) -> int:
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
     try:
-        return int(cli.main(arguments, "digitree-cli", standalone_mode=False))
+        # Pillow warns of large pictures and odd metadata, and NumPy of old files, which all read.
+        with warnings.catch_warnings(action=None if sys.warnoptions else "ignore"):
+            return int(cli.main(arguments, "digitree-cli", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code
@@ -112,6 +116,6 @@ def main(arguments: list[str] | None = None) -> int:
         return 130
     except MemoryError:
         complain("ran out of memory")
-    except (ValueError, OSError, StoreError) as error:
+    except (DigitreeError, OSError) as error:
         complain(error)
     return 1

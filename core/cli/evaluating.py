@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from digitree.core.cli.output import complain, progress_bar
 from digitree.core.evaluation import Experiment, Report, Run, evaluate
 from digitree.core.evaluation.export import json_text, save_csv
+from digitree.core.model.results import Label
 
 
 def print_evaluation(experiment: Experiment, as_json: bool, csv_path: str | None) -> int:
     with progress_bar() as progress:
         report = evaluate(experiment, progress)
-    for note in report.notes:
+    for note in report.notes if as_json else report.data_notes:
         complain(f"note: {note}")
     print(json_text(report) if as_json else report_text(report), flush=True)
     if csv_path is not None:
@@ -29,13 +30,14 @@ def report_text(report: Report) -> str:
         f"in {report.dimensions:,} dimensions\n"
         f"Test samples that also stand among the references: {report.duplicates:,}"
     )
-    sections = [summary, _runs_table(report.runs)]
+    sections = [*filter(None, [report.warning]), summary, _runs_table(report.runs)]
     differing = [run for run in report.runs if not run.agrees]
     if len(report.runs) > 1 and not differing:
         sections.append("All searchers found the same neighbours.")
     for run in (first, *differing):
         title = f"Confusion matrix{' of ' + run.search if differing else ''}"
-        sections.append(f"{title} (rows: true label, columns: read as)\n{_confusion_table(run)}")
+        table = _confusion_table(run, report.classes)
+        sections.append(f"{title} (rows: true label, columns: read as)\n{table}")
     if report.accuracy_by_k:
         rows = [[str(k), f"{share:.4f}"] for k, share in enumerate(report.accuracy_by_k, 1)]
         sections.append(_table([["k", "accuracy"], *rows]))
@@ -59,11 +61,11 @@ def _runs_table(runs: Sequence[Run]) -> str:
     return _table([header, *rows])
 
 
-def _confusion_table(run: Run) -> str:
+def _confusion_table(run: Run, classes: Sequence[Label]) -> str:
     width = max(len(str(run.confusion.max())), 2)
-    rows = [["", *(f"{label:{width}}" for label in range(10)), "right"]]
-    for label, counts in enumerate(run.confusion.tolist()):
-        share = f"{counts[label] / sum(counts):.1%}" if any(counts) else ""
+    rows = [["", *(f"{label:>{width}}" for label in classes), "right"]]
+    for place, (label, counts) in enumerate(zip(classes, run.confusion.tolist(), strict=True)):
+        share = f"{counts[place] / sum(counts):.1%}" if any(counts) else ""
         rows.append([str(label), *(str(count or ".") for count in counts), share])
     return _table(rows)
 

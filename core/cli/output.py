@@ -1,8 +1,16 @@
 """What both commands write to the terminal."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+
+from digitree.core.errors import LabelColumnError, RawReferencesError
+from digitree.core.progress import Progress, no_progress
+
+_REMEDIES: dict[type, str] = {
+    LabelColumnError: "name the column with --label-column: first, last, a number from 1 or a name",
+    RawReferencesError: "choose others with --train, or split the data with --split",
+}
 
 
 def one_line(text: str) -> str:
@@ -13,14 +21,16 @@ def one_line(text: str) -> str:
 def complain(problem: object) -> None:
     if isinstance(problem, OSError) and problem.filename and problem.strerror:
         problem = f"{problem.filename}: {problem.strerror.lower()}"
+    elif remedy := _REMEDIES.get(type(problem)):
+        problem = f"{problem}; {remedy}"
     print(f"digitree-cli: {one_line(str(problem))}", file=sys.stderr)
 
 
 @contextmanager
-def progress_bar(wanted: bool = True) -> Iterator[Callable[[str, int, int], None]]:
+def progress_bar(wanted: bool = True) -> Iterator[Progress]:
     """Yields a progress callback, which draws on stderr when that is a terminal."""
     if not (wanted and sys.stderr.isatty()):
-        yield lambda stage, done, total: None
+        yield no_progress
         return
 
     from tqdm import tqdm

@@ -5,12 +5,13 @@ import sys
 from collections.abc import Sequence
 
 from digitree.core.cli.output import complain, one_line, progress_bar
-from digitree.core.data.store import SampleStore, StoreError
+from digitree.core.errors import PictureError, StoreError
 from digitree.core.home import home_folder
-from digitree.core.ink.picture import load_picture
-from digitree.core.reading import Reading
-from digitree.core.recognizer import Recognizer
-from digitree.core.settings import Settings
+from digitree.core.model.settings import Settings
+from digitree.core.pictures.picture import load_picture
+from digitree.core.reading.recognizer import Recognizer
+from digitree.core.reading.results import Reading
+from digitree.core.store.samples import SampleStore
 
 
 def read_pictures(paths: Sequence[str], settings: Settings, as_json: bool) -> int:
@@ -23,7 +24,7 @@ def read_pictures(paths: Sequence[str], settings: Settings, as_json: bool) -> in
             progress("Reading", done, len(paths))
             try:
                 picture = load_picture(path)
-            except (ValueError, OSError) as error:
+            except (PictureError, OSError) as error:
                 complain(error)
                 status = 1
                 continue

@@ -1,1 +1,1 @@
-"""Labelled sets and their formats, the built-in references, and taught samples."""
+"""Labelled sets and their file formats."""

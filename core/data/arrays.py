@@ -1,7 +1,6 @@
 """Data sets stored as binary arrays: MNIST's IDX files and NumPy's .npz."""
 
 import re
-import warnings
 from collections.abc import Iterable
 from math import prod
 from tokenize import TokenError
@@ -9,8 +8,9 @@ from tokenize import TokenError
 import numpy as np
 from numpy.lib import format as npy
 
-from digitree.core.data.files import DataError, File, named_errors
+from digitree.core.data.files import File, named_errors
 from digitree.core.data.labelled import LabelledSet, TrainAndTest, Values, check_size, from_arrays
+from digitree.core.errors import DataError
 
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
 _KERAS_NAMES = ("x_train", "y_train", "x_test", "y_test")
@@ -73,18 +73,16 @@ def _idx_array(name: str, content: bytes) -> Values:
 def _npy_array(file: File) -> Values:
     with named_errors(file.name), file.open()[0] as stream:
         try:
-            with warnings.catch_warnings(action="ignore"):  # of files from old versions
-                first_version = npy.read_magic(stream) == (1, 0)
-                read = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
-                shape, _, dtype = read(stream)
-                if dtype.hasobject:
-                    raise DataError(
-                        f"{file.name}: holds pickled objects, which are never loaded; "
-                        "save plain arrays"
-                    )
-                check_size(file.name, shape[0] if shape else 0, prod(shape))
-                stream.seek(0)
-                array = npy.read_array(stream, allow_pickle=False)
+            first_version = npy.read_magic(stream) == (1, 0)
+            read = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
+            shape, _, dtype = read(stream)
+            if dtype.hasobject:
+                raise DataError(
+                    f"{file.name}: holds pickled objects, which are never loaded; save plain arrays"
+                )
+            check_size(file.name, shape[0] if shape else 0, prod(shape))
+            stream.seek(0)
+            array = npy.read_array(stream, allow_pickle=False)
         except (TypeError, SyntaxError, TokenError, OverflowError, MemoryError) as error:
             raise ValueError("its header makes no sense") from error
         if stream.read(1):  # reaching the end also verifies the checksum

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from digitree.core.data.files import DataError, check_line_count
+from digitree.core.data.files import check_line_count
 from digitree.core.data.labelled import LabelledSet, check_size, from_arrays
-from digitree.core.ink.types import Bitmap
+from digitree.core.errors import DataError
+from digitree.core.features.ink import Bitmap
 
 _ROW = re.compile(rb"(?:^|(?<=\r))[ \t]*[01]{4,}[ \t]*(?=[\r\n]|\Z)", re.MULTILINE)
 

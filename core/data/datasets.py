@@ -9,36 +9,29 @@ from typing import TypeAlias
 import numpy as np
 
 from digitree.core.data import arrays, bitmaps, folders
-from digitree.core.data.files import (
-    DataError,
-    File,
-    Listing,
-    disk_file,
-    list_folder,
-    list_zip,
-    named_errors,
-)
-from digitree.core.data.labelled import (
-    LabelledSet,
-    Progress,
-    TrainAndTest,
-    from_arrays,
-    no_progress,
-)
+from digitree.core.data.builtin import builtin_mnist
+from digitree.core.data.files import File, Listing, disk_file, list_folder, list_zip, named_errors
+from digitree.core.data.labelled import LabelledSet, TrainAndTest, from_arrays
 from digitree.core.data.tables import read_table
+from digitree.core.errors import DataError
+from digitree.core.progress import Progress, no_progress
 
 __all__ = ["DataError", "LabelledSet", "TrainAndTest", "from_arrays", "load_data"]
 
 SKLEARN_DIGITS = "sklearn-digits"
 BUILTIN_MNIST = "builtin-mnist"
 
-Source: TypeAlias = str | PathLike[str] | LabelledSet
+DataSource: TypeAlias = str | PathLike[str] | LabelledSet
 
-_MNIST_STAND_INS = 10_000
+_BUILTIN_MNIST_SIZE = 10_000
+_BUILTIN_MNIST_NOTE = (
+    f"{BUILTIN_MNIST}: these digits were chosen because Digitree's network reads them rightly, "
+    "so they are easier than MNIST as a whole"
+)
 
 
 def load_data(
-    source: Source, label_column: str | None = None, progress: Progress = no_progress
+    source: DataSource, label_column: str | None = None, progress: Progress = no_progress
 ) -> LabelledSet | TrainAndTest:
     """Load a file, a folder or a named set. Raises DataError, a ValueError, with the cause."""
     if isinstance(source, LabelledSet):
@@ -49,16 +42,16 @@ def load_data(
         return _sklearn_digits()
     if source == BUILTIN_MNIST:
         return _builtin_mnist()
-    reader = _Reader(label_column, progress)
+    loader = _Loader(label_column, progress)
     with named_errors(name):
         is_folder = bool(name) and Path(name).is_dir()
     if is_folder:
-        return reader.read_collection(str(Path(name)), list_folder(Path(name)))
-    return reader.read_file(disk_file(name), _files_beside(Path(name)))
+        return loader.read_collection(str(Path(name)), list_folder(Path(name)))
+    return loader.read_file(disk_file(name), _files_beside(Path(name)))
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _Loader:
     label_column: str | None
     progress: Progress
 
@@ -108,14 +101,16 @@ class _Reader:
             beside = (file for file in files if file.parts[:-1] == group[0].parts[:-1])
             return self.read_file(group[0], beside, nested=True)
 
-        if sides := folders.train_and_test(used, by_file_name=not samples):
-            used = sides[0] + sides[1]
-            train, test = map(read, sides)
+        if split := folders.train_test_files(used, by_file_name=not samples):
+            used = split[0] + split[1]
+            train, test = map(read, split)
             if isinstance(train, TrainAndTest) or isinstance(test, TrainAndTest):
                 raise DataError(f"{name}: holds several data sets ({_some(used)}); give one")
             loaded: LabelledSet | TrainAndTest = TrainAndTest(train, test)
-        elif empty := folders.empty_side(listing.folders, used):
-            raise DataError(f"{name}: one side is empty, as {empty} holds no samples")
+        elif empty := folders.empty_split_folder(listing.folders, used):
+            raise DataError(
+                f"{name}: the train/test split is incomplete, as {empty} holds no samples"
+            )
         else:
             loaded = read(used)
 
@@ -126,7 +121,7 @@ class _Reader:
 
 def _with_note(loaded: LabelledSet | TrainAndTest, note: str) -> LabelledSet | TrainAndTest:
     if isinstance(loaded, TrainAndTest):
-        return TrainAndTest(*(replace(side, notes=(*side.notes, note)) for side in loaded))
+        return TrainAndTest(*(replace(part, notes=(*part.notes, note)) for part in loaded))
     return replace(loaded, notes=(*loaded.notes, note))
 
 
@@ -148,9 +143,6 @@ def _sklearn_digits() -> LabelledSet:
 
 
 def _builtin_mnist() -> LabelledSet:
-    from digitree.core.data.references import builtin_references
-
-    references = builtin_references(32)
-    chosen = references.mnist_indices[:_MNIST_STAND_INS]
-    found = from_arrays(BUILTIN_MNIST, references.grids[chosen], references.labels[chosen])
-    return replace(found, normalised=True)
+    mnist = builtin_mnist(_BUILTIN_MNIST_SIZE)
+    found = from_arrays(BUILTIN_MNIST, mnist.grids, mnist.labels)
+    return replace(found, notes=(_BUILTIN_MNIST_NOTE,), normalised=True)

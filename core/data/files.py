@@ -14,6 +14,8 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import IO, NamedTuple
 
+from digitree.core.errors import DataError
+
 MAX_BYTES = 1_000_000_000
 MAX_FILES = 1_000_000
 MAX_LINES = 10_000_000
@@ -21,10 +23,6 @@ MAX_LINES = 10_000_000
 _TOO_LARGE = f"more than the limit of {MAX_BYTES / 1e9:g} GB"
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "icon\r"}
 _BEST_DEFLATE_RATIO = 1032
-
-
-class DataError(ValueError):
-    """A data set is broken or ambiguous. The message names the file and the cause."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Making sense of a folder or zip: its train and test sides, and the label of each file."""
+"""Making sense of a folder or zip: its train/test split, and the label of each file."""
 
 import re
 from collections.abc import Sequence
@@ -7,8 +7,10 @@ from pathlib import PurePath
 import numpy as np
 
 from digitree.core.data.bitmaps import has_bitmap_rows, read_bitmap
-from digitree.core.data.files import DataError, File
-from digitree.core.data.labelled import LabelledSet, Progress, Values, check_size
+from digitree.core.data.files import File
+from digitree.core.data.labelled import LabelledSet, Values, check_size
+from digitree.core.errors import DataError
+from digitree.core.progress import Progress
 
 _DIGITS = frozenset("0123456789")
 _LABELLED_NAME = re.compile(r"[0-9][_-]")
@@ -16,7 +18,7 @@ _WHOLE_SET = re.compile(
     r"(\.(csv|tsv|npz|tra|tes|windep)|images.*ubyte|images.*idx3?)(\.gz)?$", re.IGNORECASE
 )
 _IDX_LABELS = re.compile(r"labels.*(ubyte|idx1?)(\.gz)?$", re.IGNORECASE)
-_SIDES = {
+_SUBSETS = {
     "train": re.compile(r"(?<![A-Za-z])(?i:train)|Train|\.tra(\.gz)?$"),
     "test": re.compile(r"(?<![A-Za-z])(?i:test|t10k)|Test|\.(tes|windep)(\.gz)?$"),
 }
@@ -37,7 +39,7 @@ def is_sample(file: File) -> bool:
 
 
 def is_picture_name(name: str) -> bool:
-    from digitree.core.ink.decoding import PICTURE_SUFFIXES
+    from digitree.core.pictures.decoding import PICTURE_SUFFIXES
 
     return PurePath(name).suffix.lower() in PICTURE_SUFFIXES
 
@@ -46,27 +48,27 @@ def is_idx_labels(file: File) -> bool:
     return _IDX_LABELS.search(file.parts[-1]) is not None
 
 
-def train_and_test(files: list[File], by_file_name: bool) -> tuple[list[File], list[File]] | None:
-    """The two sides, if names tell both. A folder that wraps all the files tells nothing."""
+def train_test_files(files: list[File], by_file_name: bool) -> tuple[list[File], list[File]] | None:
+    """The train and test files, if their names show both. A folder around all is ignored."""
     paths = [file.parts if by_file_name else file.parts[:-1] for file in files]
     pairs = enumerate(zip(min(paths), max(paths), strict=False))
     shared = next((depth for depth, (a, b) in pairs if a != b), len(min(paths)))
-    side_of = {path: _side(path[shared:]) for path in set(paths)}
+    subset_of = {path: _subset(path[shared:]) for path in set(paths)}
     train, test = (
-        [file for file, path in zip(files, paths, strict=True) if side_of[path] == side]
-        for side in _SIDES
+        [file for file, path in zip(files, paths, strict=True) if subset_of[path] == subset]
+        for subset in _SUBSETS
     )
     return (train, test) if train and test else None
 
 
-def empty_side(folders: set[tuple[str, ...]], used: list[File]) -> str | None:
-    """A train or test folder that holds nothing, although the other side is there."""
-    sided = sorted(path for path in folders if _side(path[-1:]))
-    if not sided:
+def empty_split_folder(folders: set[tuple[str, ...]], used: list[File]) -> str | None:
+    """A train or test folder that holds nothing, although the other is there."""
+    named = sorted(path for path in folders if _subset(path[-1:]))
+    if not named:
         return None
     filled = {file.parts[:depth] for file in used for depth in range(len(file.parts))}
-    sides_found = {_side(path[-1:]) for path in filled} - {None}
-    lacking = (p for p in sided if p not in filled and sides_found - {_side(p[-1:])})
+    found = {_subset(path[-1:]) for path in filled} - {None}
+    lacking = (p for p in named if p not in filled and found - {_subset(p[-1:])})
     return next(map("/".join, lacking), None)
 
 
@@ -85,11 +87,11 @@ def read_samples(name: str, files: list[File], progress: Progress) -> LabelledSe
     return LabelledSet(name, samples, labels, ["/".join(file.parts) for file in files])
 
 
-def _side(parts: Sequence[str]) -> str | None:
+def _subset(parts: Sequence[str]) -> str | None:
     for part in parts:
-        sides = [side for side, pattern in _SIDES.items() if pattern.search(part)]
-        if len(sides) == 1:
-            return sides[0]
+        subsets = [subset for subset, pattern in _SUBSETS.items() if pattern.search(part)]
+        if len(subsets) == 1:
+            return subsets[0]
     return None
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from io import BytesIO
 from math import isqrt
 from typing import Any, NamedTuple, TypeAlias
@@ -10,23 +9,17 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from digitree.core.data.files import DataError, File
-from digitree.core.ink.types import Bitmap
+from digitree.core.data.files import File
+from digitree.core.errors import DataError, PictureError
+from digitree.core.features.ink import Bitmap
+from digitree.core.progress import Progress, no_progress
 
 MAX_SAMPLES = 1_000_000
 MAX_VALUES = 500_000_000
 
 Values: TypeAlias = NDArray[Any]
-Progress: TypeAlias = Callable[[str, int, int], None]
-"""Called with a stage, the work done and the total (0 if unknown). It may raise to cancel."""
 
 _SMALLEST_SIDE = 5
-_SMALL_FILE = 100_000  # bytes; larger pictures are photographs or scans
-_ALREADY_CUT_OUT = 32  # pixels a side
-
-
-def no_progress(stage: str, done: int, total: int) -> None:
-    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +55,9 @@ class LabelledSet:
         sample = self.samples[index]
         if not isinstance(sample, File):
             return sample
-        from digitree.core.ink.decoding import stored_values
+        from digitree.core.pictures.decoding import stored_values
 
-        return _decoded(stored_values, sample)
+        return _decoded(stored_values, sample, self.name)
 
     def values(self, progress: Progress = no_progress) -> Values:
         """Every sample as stored, in one array. They must all have the same size."""
@@ -84,27 +77,25 @@ class LabelledSet:
 
     def grids(self, size: int, progress: Progress = no_progress) -> Bitmap:
         """Every sample normalised to size×size, as the recogniser would see it."""
-        from digitree.core.ink.grid import images_to_grids, shrink
+        from digitree.core.features.grid import ink_to_grid, shrink
+        from digitree.core.pictures.picture import picture_ink
 
         if self.normalised:
             return shrink(self.values(), size)
         grids = np.empty((len(self), size, size), np.uint8)
         for index, sample in enumerate(self.samples):
             progress("Normalising", index, len(self))
-            if isinstance(sample, File):
-                grids[index] = _decoded(partial(_picture_grid, size=size), sample)
-            elif sample.ndim == 2:
-                grids[index] = images_to_grids([_in_unit_range(sample)], size)[0]
-            else:
+            if not isinstance(sample, File) and sample.ndim != 2:
                 raise DataError(
                     f"{self.name}: rows of {size_text(sample)} are no square pictures; "
                     "only raw features can search them"
                 )
+            grids[index] = ink_to_grid(_decoded(picture_ink, sample, self.name), size)
         return grids
 
 
 class TrainAndTest(NamedTuple):
-    """A source that supplies both sides of an experiment."""
+    """A source that brings its own train/test split."""
 
     train: LabelledSet
     test: LabelledSet
@@ -159,40 +150,10 @@ def size_text(sample: Values) -> str:
     return f"{sample.shape[1]}×{sample.shape[0]}"
 
 
-def _in_unit_range(sample: Values) -> Values:
-    """The normaliser works in float32, which very large or very small floats would overflow."""
-    return sample / (np.abs(sample).max() or 1) if sample.dtype.kind == "f" else sample
-
-
-def _picture_grid(content: BytesIO, name: str, size: int) -> Bitmap:
-    """A clean picture counts as its array, so a set scores the same in every format."""
-    from digitree.core.ink.decoding import stored_values
-    from digitree.core.ink.grid import images_to_grids, ink_to_grid
-
-    if len(content.getvalue()) < _SMALL_FILE:
-        values = stored_values(content, name)
-        if max(values.shape) <= _ALREADY_CUT_OUT or _is_on_plain_paper(values):
-            grid: Bitmap = images_to_grids([values], size)[0]
-            return grid
-        content.seek(0)
-
-    from digitree.core.ink.picture import picture_ink
-
-    return ink_to_grid(picture_ink(content, name), size)
-
-
-def _is_on_plain_paper(values: Values) -> bool:
-    """Whether most of it, its edge included, has exactly the lightest or the darkest value."""
-    edge = np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
-    return any(
-        np.mean(edge == paper) > 0.9 and np.mean(values == paper) > 0.5
-        for paper in (values.min(), values.max())
-    )
-
-
-def _decoded(decode: Callable[[BytesIO, str], Values], file: File) -> Values:
-    content = BytesIO(file.read())
+def _decoded(decode: Callable[[Any, str], Values], sample: Values | File, name: str) -> Values:
     try:
-        return decode(content, file.name)
-    except ValueError as error:
+        if isinstance(sample, File):
+            return decode(BytesIO(sample.read()), sample.name)
+        return decode(sample, name)
+    except PictureError as error:
         raise DataError(str(error)) from error

@@ -12,8 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from digitree.core.data.files import DataError, check_line_count
-from digitree.core.data.labelled import LabelledSet, Progress, Values, check_size, from_arrays
+from digitree.core.data.files import check_line_count
+from digitree.core.data.labelled import LabelledSet, Values, check_size, from_arrays
+from digitree.core.errors import DataError, LabelColumnError
+from digitree.core.progress import Progress
 
 MAX_LINE_LENGTH = 10_000_000
 
@@ -29,11 +31,11 @@ _COMMA_IN_NUMBER = re.compile(r",\d")
 # A comma that cannot be a thousands separator, as it could in 1,234.
 _DECIMAL_COMMA = re.compile(r"(?<!\d)0?,\d|,(?!\d{3}(?!\d))")
 
-_Line = tuple[int, str]
+_NumberedLine = tuple[int, str]
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _TableFormat:
     name: str
     delimiter: str | None  # None for runs of spaces
     header: list[str]  # a lower-case name or "" for each column
@@ -46,44 +48,44 @@ def read_table(
 ) -> LabelledSet:
     check_line_count(name, content)
     unparsed = _blocks(name, content, progress)
-    layout, first_block = _find_layout(name, next(unparsed, []))
+    form, first_block = _find_format(name, next(unparsed, []))
     blocks, numbers = [], []
-    unclear: _Line | None = None
+    unclear: _NumberedLine | None = None
     decimal_comma = False
     for block in chain([first_block], unparsed):
         numbers += [number for number, _ in block]
-        check_size(name, len(numbers), len(numbers) * len(layout.header))
-        if layout.delimiter != "," and (
+        check_size(name, len(numbers), len(numbers) * len(form.header))
+        if form.delimiter != "," and (
             commas := [x for x in block if _COMMA_IN_NUMBER.search(x[1])]
         ):
             unclear = unclear or commas[0]
             decimal_comma = decimal_comma or any(_DECIMAL_COMMA.search(t) for _, t in commas)
-        blocks.append(_parse(layout, block))
+        blocks.append(_parse(form, block))
     if unclear and not decimal_comma:
-        cell = next(c for c in _cells(unclear[1], layout.delimiter) if "," in c)
+        cell = next(c for c in _cells(unclear[1], form.delimiter) if "," in c)
         raise DataError(
             f"{name}, line {unclear[0]}: the comma in {cell} may mark decimals or thousands; "
             "save the table with decimal points and no thousands separators"
         )
 
     table = np.concatenate(blocks)
-    ignored = layout.ignored | ({0} if _only_numbers_the_rows(layout.header, table) else set())
+    ignored = form.ignored | ({0} if _only_numbers_the_rows(form.header, table) else set())
     columns = [column for column in range(table.shape[1]) if column not in ignored]
-    label = _label_index(layout, table, columns, numbers, label_column)
-    pixels = _pixel_columns(layout.header, [column for column in columns if column != label])
+    label = _label_index(form, table, columns, numbers, label_column)
+    pixels = _pixel_columns(form.header, [column for column in columns if column != label])
     ignored |= set(columns) - {label, *pixels}
     names = [f"line {number}" for number in numbers]
     run = range(pixels[0], pixels[-1] + 1)  # a slice copies faster than a selection
     values = table[:, run.start : run.stop] if pixels == list(run) else table.take(pixels, axis=1)
     found = from_arrays(name, values, table[:, label], names)
-    places = [layout.margin + column + 1 for column in sorted(ignored)[:5]]
+    places = [form.margin + column + 1 for column in sorted(ignored)[:5]]
     notes = (f"{name}: passed over column {place}, which holds no pixels" for place in places)
     return replace(found, notes=tuple(notes))
 
 
-def _blocks(name: str, content: bytes, progress: Progress) -> Iterator[list[_Line]]:
+def _blocks(name: str, content: bytes, progress: Progress) -> Iterator[list[_NumberedLine]]:
     """The lines that are not empty rows, with their numbers, a few megabytes at a time."""
-    block: list[_Line] = []
+    block: list[_NumberedLine] = []
     size = 0
     with TextIOWrapper(BytesIO(content), "utf-8-sig", errors="replace") as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
@@ -102,7 +104,7 @@ def _blocks(name: str, content: bytes, progress: Progress) -> Iterator[list[_Lin
         yield block
 
 
-def _find_layout(name: str, block: list[_Line]) -> tuple[_Layout, list[_Line]]:
+def _find_format(name: str, block: list[_NumberedLine]) -> tuple[_TableFormat, list[_NumberedLine]]:
     """Pass over titles and the header. Returns the lines from the first sample on."""
     head = [text for _, text in block[:_MOST_TITLE_ROWS]]
     # The table's shape is the one that the most figures stand in.
@@ -133,7 +135,7 @@ def _find_layout(name: str, block: list[_Line]) -> tuple[_Layout, list[_Line]]:
         ignored = _wordy_columns(
             header, [_trimmed(row, delimiter) for row in head[index:]], delimiter
         )
-        return _Layout(name, delimiter, header, margin, ignored), block[index:]
+        return _TableFormat(name, delimiter, header, margin, ignored), block[index:]
     raise DataError(f"{name}: holds no rows of numbers")
 
 
@@ -178,20 +180,20 @@ def _is_heading(cells: list[str]) -> bool:
     return len(numbers) >= 16 and numbers in forms
 
 
-def _parse(layout: _Layout, block: list[_Line]) -> Values:
-    texts = [_trimmed(text, layout.delimiter) for _, text in block]
-    if layout.delimiter != ",":
+def _parse(form: _TableFormat, block: list[_NumberedLine]) -> Values:
+    texts = [_trimmed(text, form.delimiter) for _, text in block]
+    if form.delimiter != ",":
         texts = [text.replace(",", ".") for text in texts]
-    ignored: Any = dict.fromkeys(layout.ignored, lambda _: 0)
+    ignored: Any = dict.fromkeys(form.ignored, lambda _: 0)
 
     def load(rows: list[str], dtype: type) -> Values | None:
         try:
             table: Values = np.loadtxt(
-                rows, dtype, None, layout.delimiter, ignored or None, ndmin=2, quotechar='"'
+                rows, dtype, None, form.delimiter, ignored or None, ndmin=2, quotechar='"'
             )
         except ValueError:
             return None
-        return table if table.shape == (len(rows), len(layout.header)) else None
+        return table if table.shape == (len(rows), len(form.header)) else None
 
     # Bytes parse faster than floats, take an eighth of the memory, and are the usual case.
     for dtype in (np.uint8, np.float64):
@@ -199,21 +201,21 @@ def _parse(layout: _Layout, block: list[_Line]) -> Values:
             return table
     culprit = next((i for i, text in enumerate(texts) if load([text], np.float64) is None), 0)
     raise DataError(
-        f"{layout.name}, line {block[culprit][0]}: {_what_is_wrong(layout, block[culprit][1])}"
+        f"{form.name}, line {block[culprit][0]}: {_what_is_wrong(form, block[culprit][1])}"
     )
 
 
-def _what_is_wrong(layout: _Layout, text: str) -> str:
-    width = len(layout.header)
-    cells = _cells(text, layout.delimiter)[layout.margin :]
+def _what_is_wrong(form: _TableFormat, text: str) -> str:
+    width = len(form.header)
+    cells = _cells(text, form.delimiter)[form.margin :]
     if len(cells) < width or any(cells[width:]):
-        count = len(_cells(_trimmed(text, layout.delimiter), layout.delimiter))
+        count = len(_cells(_trimmed(text, form.delimiter), form.delimiter))
         return f"{count} value{'s' * (count != 1)}, but the other rows have {width}"
     for column, cell in enumerate(cells[:width]):
-        misplaced_comma = layout.delimiter == "," and "," in cell
-        if column not in layout.ignored and (misplaced_comma or not _NUMBER.fullmatch(cell)):
+        misplaced_comma = form.delimiter == "," and "," in cell
+        if column not in form.ignored and (misplaced_comma or not _NUMBER.fullmatch(cell)):
             problem = f"holds {cell[:30]!r}, not a number" if cell else "is empty"
-            return f"column {layout.margin + column + 1} {problem}"
+            return f"column {form.margin + column + 1} {problem}"
     return "is no row of numbers"
 
 
@@ -238,19 +240,18 @@ def _pixel_columns(header: list[str], columns: list[int]) -> list[int]:
 
 
 def _label_index(
-    layout: _Layout, table: Values, columns: list[int], numbers: list[int], chosen: str | None
+    form: _TableFormat, table: Values, columns: list[int], numbers: list[int], chosen: str | None
 ) -> int:
-    name, header = layout.name, layout.header
+    name, header = form.name, form.header
     if len(columns) < 2:
         raise DataError(f"{name}, line {numbers[0]}: a row needs values and a label")
     if chosen is not None:
         choices = {"first": columns[0], "last": columns[-1], "-1": columns[-1]}
-        choices |= {str(layout.margin + column + 1): column for column in columns}
+        choices |= {str(form.margin + column + 1): column for column in columns}
         choices |= {header[column]: column for column in columns if header[column]}
         if (column := choices.get(chosen.strip().lower())) is None:
-            raise DataError(
-                f"{name}: has no column {chosen!r}; give --label-column a name from the header, "
-                f"first, last, or a number from 1 to {layout.margin + len(header)}"
+            raise LabelColumnError(
+                f"{name}: has no column {chosen!r} among its {form.margin + len(header)}"
             )
         return column
     for label_name in _LABEL_NAMES:
@@ -259,9 +260,9 @@ def _label_index(
 
     side = isqrt(len(columns))
     if side >= 8 and side * side == len(columns):
-        raise DataError(
-            f"{name}: its {len(columns)} columns fill a picture of {side}×{side} and leave none "
-            "for labels; if one does hold them, name it with --label-column"
+        raise LabelColumnError(
+            f"{name}: its {len(columns)} columns fill a picture of {side}×{side}, "
+            "so it may have no labels"
         )
     fitting, reasons = [], []
     for end, column in (("first", columns[0]), ("last", columns[-1])):
@@ -275,11 +276,7 @@ def _label_index(
     if len(fitting) == 1:
         return fitting[0]
     if fitting:
-        raise DataError(
-            f"{name}: both the first and the last column could be the labels; "
-            "say which with --label-column first or last"
-        )
-    raise DataError(
-        f"{name}: found no column of labels from 0 to 9 ({' and '.join(reasons)}); "
-        "if there is one, name it with --label-column"
+        raise LabelColumnError(f"{name}: both the first and the last column could be the labels")
+    raise LabelColumnError(
+        f"{name}: found no column of labels from 0 to 9 ({' and '.join(reasons)})"
     )

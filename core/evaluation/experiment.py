@@ -5,11 +5,12 @@ import shlex
 from dataclasses import dataclass, fields, replace
 from subprocess import list2cmdline
 
-from digitree.core import settings
-from digitree.core.data.datasets import BUILTIN_MNIST, SKLEARN_DIGITS, Source
+from digitree.core.data.datasets import BUILTIN_MNIST, SKLEARN_DIGITS, DataSource
+from digitree.core.errors import InputError
+from digitree.core.model import settings
 
-FEATURES = (*settings.FEATURES, "raw")
-SEARCHERS = (*settings.SEARCHERS, "sklearn")
+EVALUATED_FEATURES = (*settings.FEATURES, "raw")
+EVALUATED_SEARCHERS = (*settings.SEARCHERS, "sklearn")
 SPLIT_RULES = ("variance", "cycle")
 BUILTIN = "builtin"
 """As `train`: the built-in references, even when the data brings its own."""
@@ -21,8 +22,8 @@ _ALWAYS_SHOWN = ("features", "k", "p", "search")
 class Experiment:
     """Each field is the option of `digitree-cli evaluate` with the same name."""
 
-    data: Source
-    train: Source | None = None
+    data: DataSource
+    train: DataSource | None = None
     split: float | None = None
     seed: int = 0
     label_column: str | None = None
@@ -39,21 +40,21 @@ class Experiment:
         names = self.search.split(",") if isinstance(self.search, str) else self.search
         object.__setattr__(self, "search", tuple(dict.fromkeys(name.strip() for name in names)))
         for name, values, allowed in (
-            ("features", [self.features], FEATURES),
-            ("search", self.search or [""], SEARCHERS),
+            ("features", [self.features], EVALUATED_FEATURES),
+            ("search", self.search or [""], EVALUATED_SEARCHERS),
             ("the split rule", [self.split_rule], SPLIT_RULES),
         ):
             for value in values:
                 if value not in allowed:
-                    raise ValueError(f"{name} must be {' or '.join(allowed)}, not {value!r}")
+                    raise InputError(f"{name} must be {' or '.join(allowed)}, not {value!r}")
         if self.split is not None and self.train is not None:
-            raise ValueError("give --train or --split, not both")
+            raise InputError("the references come from a train set or from a split, not both")
         if self.split is not None and not 0 < self.split < 1:
-            raise ValueError(f"the split must lie between 0 and 1, not {self.split:g}")
+            raise InputError(f"the split must lie between 0 and 1, not {self.split:g}")
         if not 0 <= self.seed < 2**32:
-            raise ValueError(f"the seed must be from 0 to {2**32 - 1}, not {self.seed}")
+            raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {self.seed}")
         if self.sweep < 0:
-            raise ValueError(f"the sweep cannot be negative, as {self.sweep} is")
+            raise InputError(f"the sweep cannot be negative, as {self.sweep} is")
 
     def arguments(self) -> list[str]:
         """What follows `digitree-cli evaluate` to run this experiment."""
@@ -79,7 +80,7 @@ def _word(value: object) -> str:
 
 def preset_a() -> tuple[Experiment, ...]:
     """The classic exercise on scikit-learn's digits, which scores 354 of 360."""
-    return (Experiment(SKLEARN_DIGITS, split=0.8, features="raw", search=SEARCHERS),)
+    return (Experiment(SKLEARN_DIGITS, split=0.8, features="raw", search=EVALUATED_SEARCHERS),)
 
 
 def preset_b(data: Experiment | None = None) -> tuple[Experiment, ...]:

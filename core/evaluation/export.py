@@ -36,6 +36,7 @@ def json_text(report: Report) -> str:
             "references": report.reference_count,
             "dimensions": report.dimensions,
             "duplicates": report.duplicates,
+            "trained_on": report.trained_on,
             "accuracy_by_k": dict(enumerate(report.accuracy_by_k, 1)),
             "notes": report.notes,
             "runs": runs,
@@ -49,7 +50,9 @@ def csv_text(report: Report) -> str:
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(["sample", "label", *(run.search for run in report.runs)])
     answers = (run.predicted.tolist() for run in report.runs)
-    writer.writerows(zip(map(_inert, report.names), report.labels.tolist(), *answers, strict=True))
+    writer.writerows(
+        zip(map(_as_text, report.names), report.labels.tolist(), *answers, strict=True)
+    )
     return text.getvalue()
 
 
@@ -71,6 +74,6 @@ def _replacing(report: Report, path: Path) -> AbstractContextManager[Path]:
     return replacing(path)
 
 
-def _inert(name: str) -> str:
+def _as_text(name: str) -> str:
     """Spreadsheets run a cell that starts like a formula, even a quoted one."""
     return "'" + name if name.lstrip().startswith(_FORMULA_STARTS) else name

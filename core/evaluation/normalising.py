@@ -6,9 +6,11 @@ from queue import SimpleQueue
 
 import numpy as np
 
-from digitree.core.data.labelled import LabelledSet, Progress, no_progress
-from digitree.core.evaluation.process import Worker
-from digitree.core.ink.types import Bitmap
+from digitree.core.concurrency.process import ChildProcess
+from digitree.core.concurrency.threads import core_count
+from digitree.core.data.labelled import LabelledSet
+from digitree.core.features.ink import Bitmap
+from digitree.core.progress import Progress
 
 _SAMPLES_WORTH_A_PROCESS = 2500
 _MOST_PROCESSES = 8
@@ -16,22 +18,20 @@ _PART = 200
 
 
 def grids_of(data: LabelledSet, size: int, progress: Progress) -> Bitmap:
-    from digitree.core.search.threads import core_count
-
     count = min(core_count(), _MOST_PROCESSES, len(data) // _SAMPLES_WORTH_A_PROCESS)
     if count < 2 or data.normalised:
         return data.grids(size, progress)
-    idle: SimpleQueue[Worker] = SimpleQueue()
+    idle: SimpleQueue[ChildProcess] = SimpleQueue()
     for _ in range(count):
-        idle.put(Worker())
+        idle.put(ChildProcess())
 
     def normalise(start: int) -> Bitmap:
         part = data.take(np.arange(start, min(start + _PART, len(data))))
-        worker = idle.get()
+        child = idle.get()
         try:
-            return worker.call(partial(part.grids, size), no_progress)
+            return child.call(partial(part.grids, size))
         finally:
-            idle.put(worker)
+            idle.put(child)
 
     grids = np.empty((len(data), size, size), np.uint8)
     starts = range(0, len(data), _PART)

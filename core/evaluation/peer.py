@@ -1,11 +1,11 @@
-"""scikit-learn as a fourth searcher, with its ties put in our order."""
+"""scikit-learn as a fourth searcher."""
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
 
 from digitree.core.data.labelled import Values
-from digitree.core.search import Neighbors
+from digitree.core.search import SearchResult
 
 _SPARE = 8
 _ROUNDING = 1e-4
@@ -16,23 +16,26 @@ _VALUES_IN_CACHE = 2**15
 class SklearnSearcher:
     """Brute force, which is what `NearestNeighbors` itself picks above 15 dimensions."""
 
-    def __init__(self, points: Values) -> None:
-        self._points = points.astype(np.result_type(points, np.float32))
-        self._models: dict[float, NearestNeighbors] = {}
+    node_count = 0
 
-    def query(self, queries: Values, k: int, p: float) -> Neighbors:
-        count = len(self._points)
-        queries = queries.astype(np.result_type(queries, self._points))
-        if p not in self._models:
-            self._models[p] = NearestNeighbors(algorithm="brute", p=p).fit(self._points)
-        model = self._models[p]
+    def __init__(self, points: Values, p: float) -> None:
+        self._points = points.astype(np.result_type(points, np.float32))
+        self._fitted = NearestNeighbors(algorithm="brute", p=p).fit(self._points)
+
+    def query(self, queries: Values, k: int, p: float) -> SearchResult:
+        """scikit-learn's own answer, which is what gets timed. Among equals, it returns any."""
+        distances, indices = self._fitted.kneighbors(self._converted(queries), k)
+        return self._result(indices, distances)
+
+    def query_in_our_order(self, queries: Values, k: int, p: float) -> SearchResult:
+        """Asks for more neighbours until all that tie are in hand, and orders those by index."""
+        count, queries = len(self._points), self._converted(queries)
         indices, distances = np.empty((len(queries), k), np.int64), np.empty((len(queries), k))
-        # Among equals, scikit-learn returns any. Ask for more until all that tie are in hand.
         waiting, asked = np.arange(len(queries)), min(k + _SPARE, count)
         while len(waiting):
             unsettled = []
             for rows in np.array_split(waiting, -(-len(waiting) * asked // _VALUES_AT_ONCE)):
-                rough, found = model.kneighbors(queries[rows], asked)
+                rough, found = self._fitted.kneighbors(queries[rows], asked)
                 close = rough <= rough[:, k - 1, None] * (1 + _ROUNDING)
                 exact = np.full(found.shape, np.inf)
                 exact[close] = self._distances(queries, rows[close.nonzero()[0]], found[close], p)
@@ -41,8 +44,14 @@ class SklearnSearcher:
                 distances[rows] = np.take_along_axis(exact, order, 1)
                 unsettled.append(rows[close[:, -1] & (asked < count)])
             waiting, asked = np.concatenate(unsettled), min(8 * asked, count)
-        nodes = np.zeros(len(queries), np.int64)
-        return Neighbors(indices, distances, nodes, nodes + count)
+        return self._result(indices, distances)
+
+    def _converted(self, queries: Values) -> Values:
+        return queries.astype(np.result_type(queries, self._points))
+
+    def _result(self, indices: NDArray[np.int64], distances: NDArray[np.float64]) -> SearchResult:
+        nodes = np.zeros(len(indices), np.int64)
+        return SearchResult(indices, distances, nodes, nodes + len(self._points))
 
     def _distances(
         self, queries: Values, rows: NDArray[np.intp], indices: NDArray[np.intp], p: float

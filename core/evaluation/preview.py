@@ -4,17 +4,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from digitree.core.data.labelled import LabelledSet, Progress, Values, no_progress, size_text
+from digitree.core.data.builtin import builtin_digits
+from digitree.core.data.labelled import LabelledSet, Values, size_text
 from digitree.core.evaluation.experiment import Experiment
-from digitree.core.evaluation.sides import load_sides
-from digitree.core.ink.types import Bitmap
+from digitree.core.evaluation.split import load_split
+from digitree.core.features.grid import shrink
+from digitree.core.features.ink import Bitmap
+from digitree.core.pictures.even_paper import ink_high
+from digitree.core.progress import Progress, no_progress
 
 _SHOWN = 10
 _LARGEST_THUMBNAIL = 64
 
 
 @dataclass(frozen=True)
-class SidePreview:
+class SetPreview:
     count: int
     size: str
     thumbnails: tuple[Bitmap, ...] = field(repr=False)
@@ -22,40 +26,33 @@ class SidePreview:
 
 @dataclass(frozen=True)
 class Preview:
-    references: SidePreview
-    test: SidePreview
-    two_sided: bool
+    references: SetPreview
+    test: SetPreview
+    has_own_split: bool
     notes: tuple[str, ...]
 
 
 def preview(experiment: Experiment, progress: Progress = no_progress) -> Preview:
-    sides = load_sides(experiment, progress)
-    references = sides.references or _builtin(experiment.grid)
-    return Preview(_side(references), _side(sides.test), sides.two_sided, sides.notes)
+    split = load_split(experiment, progress)
+    references = split.train or _builtin(experiment.grid)
+    return Preview(
+        _preview_of(references), _preview_of(split.test), split.has_own_split, split.notes
+    )
 
 
 def thumbnails(stored: Values) -> Bitmap:
     """(n, height, width) or (n, width) values of any range as small bitmaps, ink high."""
     stored = stored[:, None, :] if stored.ndim == 2 else stored
     step = -(-max(stored.shape[1:]) // _LARGEST_THUMBNAIL)
-    stored = stored[:, ::step, ::step]
-    shown = np.empty(stored.shape, np.uint8)
-    for start in range(0, len(stored), 1000):
-        part = stored[start : start + 1000] / 2  # halved, so that differences cannot overflow
-        part -= part.min(axis=(1, 2), keepdims=True)
-        part /= np.maximum(part.max(axis=(1, 2), keepdims=True), np.finfo(part.dtype).tiny)
-        on_white = part[:, [0, -1], :].mean(axis=(1, 2)) + part[:, :, [0, -1]].mean(axis=(1, 2)) > 1
-        part[on_white] = 1 - part[on_white]
-        shown[start : start + 1000] = part * 255
-    return shown
+    return ink_high(stored[:, ::step, ::step])
 
 
-def _side(data: LabelledSet) -> SidePreview:
-    _, first_of_each_digit = np.unique(data.labels, return_index=True)
-    shown = list(dict.fromkeys([*first_of_each_digit.tolist(), *range(min(len(data), _SHOWN))]))
+def _preview_of(data: LabelledSet) -> SetPreview:
+    _, first_of_each_label = np.unique(data.labels, return_index=True)
+    shown = list(dict.fromkeys([*first_of_each_label.tolist(), *range(min(len(data), _SHOWN))]))
     stored = [data.stored(index) for index in shown[:_SHOWN]]
     sizes = set(map(size_text, stored))
-    return SidePreview(
+    return SetPreview(
         len(data),
         sizes.pop() if len(sizes) == 1 else "mixed sizes",
         tuple(thumbnails(values[None])[0] for values in stored),
@@ -63,7 +60,5 @@ def _side(data: LabelledSet) -> SidePreview:
 
 
 def _builtin(grid: int) -> LabelledSet:
-    from digitree.core.data.references import builtin_references
-
-    references = builtin_references(grid)
-    return LabelledSet("built-in", references.grids, references.labels.astype(np.uint8), ())
+    digits = builtin_digits()
+    return LabelledSet("built-in", shrink(digits.grids, grid), digits.labels, ())

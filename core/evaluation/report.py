@@ -1,15 +1,16 @@
 """The results of an experiment."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from digitree.core.data.labelled import Values
 from digitree.core.evaluation.experiment import Experiment
-from digitree.core.ink.types import Bitmap
-from digitree.core.reading import Neighbor
-from digitree.core.vote import Labels, distance_weights
+from digitree.core.features.ink import Bitmap
+from digitree.core.model.references import References
+from digitree.core.model.results import Label, Neighbor
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,8 +18,8 @@ class Run:
     """What one searcher did."""
 
     search: str
-    confusion: NDArray[np.int64] = field(repr=False)  # [true][predicted]
-    predicted: Labels = field(repr=False)
+    confusion: NDArray[np.int64] = field(repr=False)  # [true][predicted], by the report's classes
+    predicted: Values = field(repr=False)
     mean_nodes_visited: float
     mean_points_compared: float
     build_seconds: float
@@ -39,21 +40,14 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False)
-class Reference:
-    label: int
-    name: str
-    generated: bool
-    image: Bitmap = field(repr=False)
-
-
-@dataclass(frozen=True, eq=False)
 class Evidence:
     """Each test sample's picture and the neighbours that the first searcher found for it."""
 
     images: Bitmap
-    indices: NDArray[np.integer]
+    references: References  # those that voted, with thumbnails for images
+    rows: NDArray[np.integer]  # in `references`, for each test sample
     distances: NDArray[np.float64]
-    references: Mapping[int, Reference]
+    weights: NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,15 +55,31 @@ class Report:
     experiment: Experiment
     reference_count: int
     dimensions: int
+    classes: tuple[Label, ...]
     runs: tuple[Run, ...]
     duplicates: int  # test samples that also stand among the references
+    trained_on: int  # test samples that the `shape` network was trained on
     accuracy_by_k: tuple[float, ...]  # from k=1; empty without a sweep
-    notes: tuple[str, ...]
-    labels: Labels = field(repr=False)
+    data_notes: tuple[str, ...]
+    labels: Values = field(repr=False)
     names: Sequence[str] = field(repr=False)
     evidence: Evidence | None = field(repr=False)
 
-    def samples_in(self, label: int, predicted: int) -> list[int]:
+    @property
+    def warning(self) -> str | None:
+        """Why the score cannot be taken for a test, if it cannot."""
+        if not self.trained_on:
+            return None
+        return (
+            f"Not a fair test: the network behind the shape features was trained on "
+            f"{self.trained_on:,} of these {len(self.labels):,} samples."
+        )
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (self.warning, *self.data_notes) if self.warning else self.data_notes
+
+    def samples_in(self, label: Label, predicted: Label) -> list[int]:
         """The test samples in one cell of the confusion matrix."""
         matching = (self.labels == label) & (self.runs[0].predicted == predicted)
         return np.flatnonzero(matching).tolist()
@@ -82,25 +92,6 @@ class Report:
     def neighbors(self, sample: int) -> list[Neighbor]:
         if self.evidence is None:
             raise ValueError("neighbours are kept only by evaluate(..., evidence=True)")
-        distances = self.evidence.distances[sample]
-        weights = vote_weights(self.experiment, distances[None])
-        return [
-            Neighbor(
-                label=reference.label,
-                distance=float(distances[rank]),
-                weight=1 / len(distances) if weights is None else float(weights[0, rank]),
-                source=reference.name,
-                generated=reference.generated,
-                taught=False,
-                image=reference.image,
-            )
-            for rank, index in enumerate(self.evidence.indices[sample].tolist())
-            for reference in [self.evidence.references[index]]
-        ]
-
-
-def vote_weights(
-    experiment: Experiment, distances: NDArray[np.float64]
-) -> NDArray[np.float64] | None:
-    """The recogniser's weights, or None for the plain majority of raw features."""
-    return None if experiment.features == "raw" else distance_weights(distances)
+        kept = self.evidence
+        rows = (values[sample].tolist() for values in (kept.rows, kept.distances, kept.weights))
+        return list(map(kept.references.neighbor, *rows))

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from time import perf_counter
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from digitree.core.data.labelled import Progress, Values
+from digitree.core.data.labelled import Values
 from digitree.core.evaluation.experiment import Experiment
+from digitree.core.features.coordinates import Features
+from digitree.core.model.index import ExactSearch, Index, build_searcher
+from digitree.core.model.model import Model
+from digitree.core.model.references import References
+from digitree.core.progress import Progress
+from digitree.core.search import SearchResult, TextbookTree
 
-_SECONDS_A_BATCH = 0.4
+BATCH = 1000  # queries, the same for every searcher
+
 _WARM_UP_POINTS = 200
 _STAGE_NAMES = {
     "kdtree": "the kd-tree",
@@ -24,56 +28,54 @@ _STAGE_NAMES = {
 
 @dataclass(frozen=True, eq=False)
 class TimedSearch:
-    indices: NDArray[np.int64]
-    distances: NDArray[np.float64]
-    mean_nodes_visited: float
-    mean_points_compared: float
+    model: Model
+    found: SearchResult
     build_seconds: float
     query_seconds: float
 
 
 def timed_search(
-    name: str, points: Values, queries: Values, k: int, experiment: Experiment, progress: Progress
+    name: str, references: References, queries: Values, experiment: Experiment, progress: Progress
 ) -> TimedSearch:
     progress(f"Preparing {_STAGE_NAMES[name]}", 0, 0)
-    build = _builder(name, experiment)
+    k, p = experiment.k, experiment.p
     # Loading or compiling the kernels is no part of a searcher's time.
-    build(points[:_WARM_UP_POINTS]).query(queries[:2], 1, experiment.p)
+    _build(name, references.points[:_WARM_UP_POINTS], experiment).query(queries[:2], 1, p)
 
     start = perf_counter()
-    searcher = build(points)
-    searcher.query(queries[:1], k, experiment.p)  # some of a build waits for the first query's p
+    searcher = _build(name, references.points, experiment)
+    searcher.query(queries[:1], k, p)  # some of a build waits for the first query's p
     build_seconds = perf_counter() - start
 
-    batches = []
-    done, size, query_seconds = 0, min(len(queries), 8 + 2**28 // points.size), 0.0
-    while done < len(queries):
-        progress(f"Searching with {_STAGE_NAMES[name]}", done, len(queries))
-        start = perf_counter()
-        batches.append(searcher.query(queries[done : done + size], k, experiment.p))
-        query_seconds += perf_counter() - start
-        done += size
-        size = min(20 * size, 2 + int(_SECONDS_A_BATCH * done / query_seconds))
-    indices, distances, nodes, compared = map(np.concatenate, zip(*batches, strict=True))
-    return TimedSearch(
-        indices,
-        distances,
-        float(nodes.mean()),
-        float(compared.mean()),
-        build_seconds,
-        query_seconds,
+    vote = "majority" if experiment.features == "raw" else "distance"
+    features = Features(experiment.features, experiment.grid)
+    model = Model(features, (Index(references, searcher),), k, p, vote)
+    found, seconds = _in_batches(
+        model.search, queries, f"Searching with {_STAGE_NAMES[name]}", progress
     )
+    if in_our_order := getattr(searcher, "query_in_our_order", None):
+        stage = f"Ordering the ties of {_STAGE_NAMES[name]}"
+        found, _ = _in_batches(lambda batch: in_our_order(batch, k, p), queries, stage, progress)
+    return TimedSearch(model, found, build_seconds, seconds)
 
 
-def _builder(name: str, experiment: Experiment) -> Callable[[Values], Any]:
+def _in_batches(
+    search: Callable[[Values], SearchResult], queries: Values, stage: str, progress: Progress
+) -> tuple[SearchResult, float]:
+    batches, seconds = [], 0.0
+    for done in range(0, len(queries), BATCH):
+        progress(stage, done, len(queries))
+        start = perf_counter()
+        batches.append(search(queries[done : done + BATCH]))
+        seconds += perf_counter() - start
+    return SearchResult(*map(np.concatenate, zip(*batches, strict=True))), seconds
+
+
+def _build(name: str, points: Values, experiment: Experiment) -> ExactSearch:
     if name == "sklearn":
         from digitree.core.evaluation.peer import SklearnSearcher
 
-        return SklearnSearcher
-
-    from digitree.core.matcher import build_searcher
-    from digitree.core.search import TextbookTree
-
+        return SklearnSearcher(points, experiment.p)
     if name == "textbook":
-        return partial(TextbookTree, split=experiment.split_rule)
-    return partial(build_searcher, name, experiment.features)
+        return TextbookTree(points, experiment.split_rule)
+    return build_searcher(name, Features(experiment.features, experiment.grid), points)

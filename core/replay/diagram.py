@@ -10,7 +10,7 @@ _SPARE = 0.28  # of the width, shared among folded subtrees by their size
 
 
 @dataclass(frozen=True)
-class Glyph:
+class NodeSymbol:
     node: int
     parent: int  # -1 for the top one
     x: float  # from 0 to 1
@@ -21,7 +21,7 @@ class Glyph:
 
 @dataclass(frozen=True)
 class Diagram:
-    glyphs: dict[int, Glyph]  # by node, from left to right
+    glyphs: dict[int, NodeSymbol]  # by node, from left to right
     columns: float
     depth: int
 
@@ -30,7 +30,7 @@ class Diagram:
         return next((above for above in replay.path(node) if above in self.glyphs), None)
 
 
-def lay_out(replay: Replay, columns: int, top: int = 0) -> Diagram:
+def lay_out_tree(replay: Replay, columns: int, top: int = 0) -> Diagram:
     """The subtree at `top`, folded until it fits this many columns."""
     opened = _choose_opened(replay, columns, top)
     children, sizes = replay.outline.children, replay.outline.sizes
@@ -55,7 +55,7 @@ def lay_out(replay: Replay, columns: int, top: int = 0) -> Diagram:
     for x, node, parent, width, depth in sorted(places):
         is_folded = node not in opened and children[node, 0] >= 0
         folded = math.log(sizes[node], sizes[0]) if is_folded else 0
-        glyphs[node] = Glyph(node, parent, x / used, width, depth, folded)
+        glyphs[node] = NodeSymbol(node, parent, x / used, width, depth, folded)
     return Diagram(glyphs, used, max(glyph.depth for glyph in glyphs.values()))
 
 
@@ -63,7 +63,7 @@ def _choose_opened(replay: Replay, columns: int, top: int) -> set[int]:
     """The ways to the final neighbours come first, and then wherever most work was done."""
     children, sizes = replay.outline.children, replay.outline.sizes
     ranks: dict[int, int] = {}
-    for rank, candidate in enumerate(replay.moment(replay.last).best):
+    for rank, candidate in enumerate(replay.moment(replay.last).nearest):
         for node in replay.path(candidate.node):
             ranks.setdefault(node, rank)
     all_fit = sizes[top] < columns

@@ -21,11 +21,10 @@ class Measurement:
 
 def measure_dimensions() -> Iterator[Measurement]:
     """Search real digits, averaged down to each number of cells, and uniformly random points."""
-    from digitree.core.data.references import builtin_references
+    from digitree.core.data.builtin import builtin_mnist
     from digitree.core.search import KDTree, Searcher, TextbookTree
 
-    references = builtin_references(_GRID)
-    grids = references.grids[references.mnist_indices[: POINTS + QUERIES]]
+    grids = builtin_mnist(POINTS + QUERIES).grids
     trees: dict[str, Callable[[np.ndarray], Searcher]] = {
         "kdtree": partial(KDTree, leaf_size=LEAF_SIZE),
         "textbook": TextbookTree,

@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from digitree.core.replay.steps import Event, Moment, Replay, State
+from digitree.core.phrases import counted
+from digitree.core.replay.steps import Moment, MomentKind, NodeState, Replay
 
 
 def ordinal(number: int) -> str:
@@ -12,7 +13,7 @@ def ordinal(number: int) -> str:
     return f"{number}{suffixes.get(number % 10, 'th')}"
 
 
-def percent(part: float, whole: float = 1) -> str:
+def share_text(part: float, whole: float = 1) -> str:
     share = 100 * part / whole
     if 0 < share < 0.1 or 99.9 < share < 100:
         return f"{share:.2f}%" if 0.01 <= share <= 99.99 else f"about {share:.0f}%"
@@ -40,23 +41,23 @@ class Narrator:
     def sentence(self, moment: Moment) -> str:
         replay = self.replay
         nearest = "the nearest" if replay.k == 1 else f"the {replay.k} nearest"
-        match moment.event:
-            case Event.START:
+        match moment.kind:
+            case MomentKind.START:
                 return f"Looking for {nearest} of {self.count(replay.point_count)}."
-            case Event.ENTER:
+            case MomentKind.ENTER:
                 return self._entered(moment)
-            case Event.SKIP:
+            case MomentKind.SKIP:
                 return f"Skipped {self.count(self._size(moment.node))}: {self._reason(moment)}."
-            case Event.FIND:
+            case MomentKind.FIND:
                 index = int(replay.trace.points[moment.position - 1])
-                rank = 1 + [candidate.index for candidate in moment.best].index(index)
+                rank = 1 + [candidate.index for candidate in moment.nearest].index(index)
                 return (
                     f"Found {self.point_name(index)} at distance {figures(moment.distance)[0]}, "
                     f"{_place(rank)} so far."
                 )
         return (
             f"Found {nearest} by comparing {moment.compared:,} of "
-            f"{self.count(replay.point_count)} ({percent(moment.compared, replay.point_count)})."
+            f"{self.count(replay.point_count)} ({share_text(moment.compared, replay.point_count)})."
         )
 
     def about(self, node: int, position: int) -> str:
@@ -68,11 +69,11 @@ class Narrator:
         decided = int(min(replay.entered_at[node], replay.skipped_at[node]))
         if decided <= position:
             moment = replay.moment(decided)
-            verb = "Skipped" if moment.event is Event.SKIP else "Entered"
+            verb = "Skipped" if moment.kind is MomentKind.SKIP else "Entered"
             lines.append(f"{verb} at step {decided:,}: {self._reason(moment)}.")
-            if moment.event is Event.ENTER and self._size(node) > 1:
+            if moment.kind is MomentKind.ENTER and self._size(node) > 1:
                 lines.append(f"Compared so far: {replay.compared_below(node, position):,}.")
-        elif replay.state(node, position) is State.SKIPPED:
+        elif replay.state(node, position) is NodeState.SKIPPED:
             lines.append("Skipped with a node above it.")
         else:
             lines.append("Not reached yet.")
@@ -86,7 +87,7 @@ class Narrator:
         return f"Splits {size} on {axis}, at {value}."
 
     def count(self, number: int) -> str:
-        return f"{number:,} {self.noun}{'' if number == 1 else 's'}"
+        return counted(number, self.noun)
 
     def _entered(self, moment: Moment) -> str:
         node, size = moment.node, self.count(self._size(moment.node))
@@ -108,13 +109,17 @@ class Narrator:
             return "every search starts here"
         if boxed and moment.distance == 0:
             return "the query lies in this box"
-        if not boxed and moment.event is Event.ENTER and self._inherits_bound(moment):
+        if not boxed and moment.kind is MomentKind.ENTER and self._inherits_bound(moment):
             return "it is on the query’s side of the split"
         if moment.radius == math.inf:
             away = figures(moment.distance)[0]
-            return f"{place} is {away} away, and we have only {len(moment.best)} of {self.replay.k}"
+            return (
+                f"{place} is {away} away, and we have only {len(moment.nearest)} of {self.replay.k}"
+            )
         away, radius = figures(moment.distance, moment.radius)
-        only = "only " if moment.event is Event.ENTER and moment.distance < moment.radius else ""
+        only = (
+            "only " if moment.kind is MomentKind.ENTER and moment.distance < moment.radius else ""
+        )
         return f"{place} is {only}{away} away, and {_place(self.replay.k)} is {radius}"
 
     def _inherits_bound(self, moment: Moment) -> bool:

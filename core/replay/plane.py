@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from digitree.core.ink.types import Box
+from digitree.core.features.ink import Box
 from digitree.core.replay.narration import Narrator
-from digitree.core.replay.steps import Event, Moment, Replay
+from digitree.core.replay.steps import Moment, MomentKind, Replay
 
 Point = tuple[float, float]
 
@@ -72,9 +72,9 @@ class PlaneNode:
 class BuildNarrator(Narrator):
     def sentence(self, moment: Moment) -> str:
         outline, node = self.replay.outline, moment.node
-        if moment.event is Event.START:
+        if moment.kind is MomentKind.START:
             return f"To build the tree, keep splitting the {self.count(self.replay.point_count)}."
-        if moment.event is Event.END:
+        if moment.kind is MomentKind.END:
             return "The tree is built: every point is a node, and every node has a cell."
         size, point = int(outline.sizes[node]), self.point_name(int(outline.points[node]))
         if size == 1:

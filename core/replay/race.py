@@ -5,19 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from digitree.core.ink.examples import example_strokes
-from digitree.core.ink.types import Bitmap, Ink
-from digitree.core.reading import Neighbor
+from digitree.core.features.ink import Bitmap
+from digitree.core.model.results import Neighbor, Prediction
+from digitree.core.model.settings import SEARCHERS
+from digitree.core.phrases import with_article
 from digitree.core.replay.narration import Narrator
 from digitree.core.replay.steps import Moment, Replay
-from digitree.core.settings import SEARCHERS, Settings
 
 if TYPE_CHECKING:
-    from digitree.core.data.references import References
-    from digitree.core.data.store import SampleStore
-    from digitree.core.search import Searcher
+    from digitree.core.model.index import Index
+    from digitree.core.model.model import Model
+    from digitree.core.model.references import References
 
 _TIMED_RUNS = 5
 _TIMING_SECONDS = 0.05
@@ -33,10 +31,9 @@ class Lap:
 
 @dataclass(frozen=True, eq=False)
 class Race:
-    settings: Settings
+    model: "Model"
     grid: Bitmap
     dimensions: int
-    references: "References"
     laps: dict[str, Lap]  # by searcher
     narrators: dict[str, Narrator]  # for the two trees
 
@@ -45,77 +42,66 @@ class Race:
         return len({lap.indices for lap in self.laps.values()}) == 1
 
     def neighbors(self, moment: Moment) -> list[Neighbor]:
-        return [self.references.neighbor(found.index, found.distance, 0.0) for found in moment.best]
+        return [self.model.neighbor(found.index, found.distance, 0.0) for found in moment.nearest]
 
 
-def sample_ink(label: int) -> Ink:
-    return tuple(example_strokes(label))
-
-
-class Track:
-    """Runs races, keeping the searchers until the references change. For one thread only."""
+class RaceRunner:
+    """Keeps its searchers until the references change. For one thread only."""
 
     def __init__(self) -> None:
-        self._key: object = None
-        self._searchers: dict[str, Searcher] = {}
+        self._parts: list[References] = []
+        self._indexes: dict[str, Index] = {}
 
     def race(
-        self,
-        ink: Ink,
-        settings: Settings,
-        store: "SampleStore | None" = None,
-        check: Callable[[], None] = lambda: None,
+        self, model: "Model", digit: Prediction, check: Callable[[], None] = lambda: None
     ) -> Race:
-        """Taught samples join the built-in ones in one tree. `check` may raise to cancel."""
-        from digitree.core.ink.descriptor import describe
-        from digitree.core.ink.grid import ink_to_grid
-        from digitree.core.matcher import build_searcher
-        from digitree.core.recognizer import Recognizer
-        from digitree.core.search import Tree, serial_blas
+        """Search for a digit that `model` predicted. `check` may raise to cancel.
 
-        key = settings.grid, settings.features, store, None if store is None else store.revision
-        if key != self._key:
-            self._references = Recognizer(settings.grid, store=store).references()
-            self._key, self._searchers = key, {}
-        references = self._references
-        grid = ink_to_grid(ink, settings.grid)
-        query = describe(grid[None], settings.features)
+        A replay shows one tree, so here all of the model's references share one searcher.
+        """
+        from digitree.core.model.index import Index, build_searcher
+        from digitree.core.search import Tree
 
+        parts = [index.references for index in model.indexes]
+        if parts != self._parts:
+            self._parts, self._references, self._indexes = parts, model.references(), {}
         laps, narrators = {}, {}
         for name in SEARCHERS:
             check()
-            if name not in self._searchers:
-                points = references.points(settings.features)
-                self._searchers[name] = build_searcher(name, settings.features, points)
-            searcher = self._searchers[name]
-            if isinstance(searcher, Tree):
-                replay = Replay(searcher.trace(query, settings.k, settings.p))
-                narrators[name] = _narrator(replay, references, settings)
-            with serial_blas():  # one core each
-                laps[name] = _lap(searcher, query, settings)
-        return Race(settings, grid, query.shape[1], references, laps, narrators)
+            if name not in self._indexes:
+                searcher = build_searcher(name, model.features, self._references.points)
+                self._indexes[name] = Index(self._references, searcher)
+            index = self._indexes[name]
+            if isinstance(index.searcher, Tree):
+                trace = index.searcher.trace(digit.coordinates, model.k, model.p)
+                narrators[name] = _narrator(Replay(trace), model)
+            laps[name] = _lap(model.with_index(index), digit)
+        return Race(model, digit.grid, len(digit.coordinates), laps, narrators)
 
 
-def _lap(searcher: "Searcher", query: np.ndarray, settings: Settings) -> Lap:
+def _lap(model: "Model", digit: Prediction) -> Lap:
+    from digitree.core.concurrency.threads import serial_blas
+
     times: list[float] = []
-    while len(times) < _TIMED_RUNS and sum(times) < _TIMING_SECONDS:
-        started = time.perf_counter()
-        found = searcher.query(query, settings.k, settings.p)
-        times.append(time.perf_counter() - started)
+    with serial_blas():  # one core each
+        while len(times) < _TIMED_RUNS and sum(times) < _TIMING_SECONDS:
+            started = time.perf_counter()
+            found = model.search(digit.coordinates[None])
+            times.append(time.perf_counter() - started)
     counts = int(found.nodes_visited[0]), int(found.points_compared[0])
     return Lap(*counts, min(times), tuple(found.indices[0].tolist()))
 
 
-def _narrator(replay: Replay, references: "References", settings: Settings) -> Narrator:
+def _narrator(replay: Replay, model: "Model") -> Narrator:
     def point_name(index: int) -> str:
-        label = references.labels[index]
-        return f"{'an' if label == 8 else 'a'} {label}"
+        return with_article(model.neighbor(index, 0, 0).label)
 
     def axis_name(axis: int) -> str:
         if replay.outline.turned:
             return f"principal axis {axis + 1}"
-        if settings.features == "pixels":
-            return f"the cell in row {axis // settings.grid + 1}, column {axis % settings.grid + 1}"
+        if model.features.name == "pixels":
+            row, column = divmod(axis, model.features.grid)
+            return f"the cell in row {row + 1}, column {column + 1}"
         return f"axis {axis + 1}"
 
     return Narrator(replay, "sample", point_name, axis_name)

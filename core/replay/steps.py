@@ -1,4 +1,4 @@
-"""A trace as a film. Position 0 is before the first step, and the last is after the final one."""
+"""A trace as moments. Position 0 is before the first step, and the last is after the final one."""
 
 import math
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 NEVER = 2**62
 
 
-class Event(Enum):
+class MomentKind(Enum):
     START = auto()
     ENTER = auto()
     SKIP = auto()
@@ -21,7 +21,7 @@ class Event(Enum):
     END = auto()
 
 
-class State(Enum):
+class NodeState(Enum):
     WAITING = auto()
     ENTERED = auto()
     SKIPPED = auto()  # itself, or with a node above it
@@ -37,11 +37,11 @@ class Candidate:
 @dataclass(frozen=True)
 class Moment:
     position: int
-    event: Event
+    kind: MomentKind
     node: int  # -1 at the start and the end
     distance: float  # to the point found, or the node's lower bound
-    best: tuple[Candidate, ...]  # nearest first
-    radius: float  # the k-th best distance; infinite until there are k
+    nearest: tuple[Candidate, ...]  # so far, in order
+    radius: float  # the k-th nearest distance; infinite until there are k
     compared: int
     skipped: int
 
@@ -53,7 +53,7 @@ class Replay:
         self.trace, self.outline = trace, trace.outline
         self.k: int = trace.found.indices.shape[1]
         self.last = len(trace.steps) + 1
-        self._events = {step.value: Event[step.name] for step in Step}
+        self._kinds = {step.value: MomentKind[step.name] for step in Step}
         self._finds = np.flatnonzero(trace.steps == Step.FIND)
 
         children, sizes = self.outline.children, self.outline.sizes
@@ -76,24 +76,24 @@ class Replay:
         trace = self.trace
         finds = self._finds[self._finds < position]
         finds = finds[np.lexsort((trace.points[finds], trace.distances[finds]))[: self.k]]
-        best = tuple(
+        nearest = tuple(
             Candidate(int(trace.points[at]), float(trace.distances[at]), int(trace.nodes[at]))
             for at in finds
         )
-        radius = best[-1].distance if len(best) == self.k else math.inf
+        radius = nearest[-1].distance if len(nearest) == self.k else math.inf
         if 0 < position < self.last:
-            event, node = (
-                self._events[int(trace.steps[position - 1])],
+            kind, node = (
+                self._kinds[int(trace.steps[position - 1])],
                 int(trace.nodes[position - 1]),
             )
             distance = float(trace.distances[position - 1])
         else:
-            event, node, distance = Event.END if position else Event.START, -1, 0.0
+            kind, node, distance = MomentKind.END if position else MomentKind.START, -1, 0.0
         counts = int(self._compared[position]), int(self._skipped[position])
-        return Moment(position, event, node, distance, best, radius, *counts)
+        return Moment(position, kind, node, distance, nearest, radius, *counts)
 
     def next_find(self, position: int) -> int:
-        """Where the best k next improve, or else the end."""
+        """Where the nearest k next improve, or else the end."""
         later = self._finds[self._finds >= position]
         return int(later[0]) + 1 if len(later) else self.last
 
@@ -105,11 +105,11 @@ class Replay:
             node = int(self.parents[node])
         return nodes
 
-    def state(self, node: int, position: int) -> State:
+    def state(self, node: int, position: int) -> NodeState:
         if self.entered_at[node] <= position:
-            return State.ENTERED
+            return NodeState.ENTERED
         skipped = any(self.skipped_at[above] <= position for above in self.path(node))
-        return State.SKIPPED if skipped else State.WAITING
+        return NodeState.SKIPPED if skipped else NodeState.WAITING
 
     def compared_below(self, node: int, position: int) -> int:
         """How many of the points in or below a node have been compared."""

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from digitree.core.search import best, simd
-from digitree.core.search.frame import all_offsets, fit_frame, offsets
+from digitree.core.search import heap, simd
 from digitree.core.search.jit import kernel
 from digitree.core.search.metric import distance, is_finite
-from digitree.core.search.results import Floats, Neighbors
+from digitree.core.search.results import Doubles, SearchResult
 from digitree.core.search.rows import Rows, stored_table
+from digitree.core.search.scaling import all_offsets, fit_scaling, offsets
 from digitree.core.search.searcher import Searcher
 
 Singles = NDArray[np.float32]
@@ -31,7 +31,7 @@ class BruteForce(Searcher):
         table = stored_table(points)
         super().__init__(table)
         self._rows = Rows.of(table.copy())
-        self._origin, self._scale = fit_frame(table)
+        self._origin, self._scale = fit_scaling(table)
         self._moved = all_offsets(table, self._origin, self._scale, _CLIP)
         self._squares = self._least_squares(self._moved)
 
@@ -40,14 +40,14 @@ class BruteForce(Searcher):
         squares: Singles = np.einsum("ij,ij->i", moved, moved)
         return squares * np.float32(1 - (self._width + 16) * 2.0**-22)
 
-    def _search_batch(self, table: NDArray[Any], p: float, found: Neighbors) -> None:
+    def _search_batch(self, table: NDArray[Any], p: float, found: SearchResult) -> None:
         if p != 2:
             return super()._search_batch(table, p, found)
         step = 1 + _PRODUCT_SIZE // max(self._count, self._width)
         for start in range(0, len(table), step):  # the matrix product has its own threads
             self._search_part(table, slice(start, start + step), p, found)
 
-    def _search(self, queries: Floats, p: float, found: Neighbors, log: Floats) -> bool:
+    def _search(self, queries: Doubles, p: float, found: SearchResult, log: Doubles) -> bool:
         estimates = _NO_ESTIMATES
         if p == 2:
             moved = offsets(queries, self._origin, self._scale, _CLIP)
@@ -64,15 +64,15 @@ def _scan(
     products: Singles,
     point_squares: Singles,
     query_squares: Singles,
-    queries: Floats,
+    queries: Doubles,
     p: float,
-    found: Neighbors,
+    found: SearchResult,
 ) -> bool:
     for row in range(len(queries)):
-        query, best_distances, best_indices = queries[row], found.distances[row], found.indices[row]
+        query, heap_distances, heap_indices = queries[row], found.distances[row], found.indices[row]
         if not is_finite(query):
             return False
-        best.clear(best_distances, best_indices)
+        heap.clear(heap_distances, heap_indices)
         limit = np.inf
         for start in range(0, count, _GROUP):
             if p == 2 and start + _GROUP <= count:
@@ -82,10 +82,10 @@ def _scan(
             for index in range(start, min(start + _GROUP, count)):
                 if p == 2 and products[row, index] + point_squares[index] > limit:
                     continue
-                length = distance(rows, index, query, p, best_distances[0])
-                if best.offer(best_distances, best_indices, length, index) and p == 2:
-                    reach = best_distances[0] * scale
+                length = distance(rows, index, query, p, heap_distances[0])
+                if heap.offer(heap_distances, heap_indices, length, index) and p == 2:
+                    reach = heap_distances[0] * scale
                     limit = reach * reach + _UNDERFLOW - query_squares[row]
-        best.sort(best_distances, best_indices)
+        heap.sort(heap_distances, heap_indices)
         found.nodes_visited[row], found.points_compared[row] = 0, count
     return True

@@ -4,14 +4,14 @@ import numpy as np
 
 from digitree.core.search import simd
 from digitree.core.search.jit import inlined
-from digitree.core.search.results import Floats, Integers
+from digitree.core.search.results import Doubles, Integers
 from digitree.core.search.rows import LANES, Rows, value_at, values_at
 
 MAX_DEPTH = 64  # of a tree that halves its points at every level
 
 
 @inlined
-def partition(keys: Floats, order: Integers, start: int, stop: int, rank: int) -> None:
+def partition(keys: Doubles, order: Integers, start: int, stop: int, rank: int) -> None:
     """Rearrange both arrays within start:stop so that `rank` has its sorted place (quickselect).
 
     Equal keys are ranked by `order`, which keeps this linear on duplicates.
@@ -39,7 +39,7 @@ def partition(keys: Floats, order: Integers, start: int, stop: int, rank: int) -
 
 
 @inlined
-def widest_axis(rows: Rows, members: Integers, step: int, used: Integers, sums: Floats) -> int:
+def widest_axis(rows: Rows, members: Integers, step: int, used: Integers, sums: Doubles) -> int:
     """The unused axis of largest variance, judged by every `step`-th member."""
     width, first = rows.width, members[0] * rows.width
     whole = width - width % LANES

@@ -7,7 +7,7 @@ import numpy as np
 
 from digitree.core.search import simd
 from digitree.core.search.jit import inlined
-from digitree.core.search.results import Floats
+from digitree.core.search.results import Doubles
 from digitree.core.search.rows import LANES, Rows, value_at, values_at
 
 _SMALLEST_SAFE_SUM = 1e-280
@@ -38,7 +38,7 @@ def _with_gap(total: Any, gap: Any, p: float) -> Any:
 
 
 @inlined
-def _power_sum(rows: Rows, row: int, query: Floats, p: float, unit: float) -> float:
+def _power_sum(rows: Rows, row: int, query: Doubles, p: float, unit: float) -> float:
     start = row * rows.width
     whole = rows.width - rows.width % LANES
     totals = simd.zeros(LANES, np.float64)
@@ -66,7 +66,7 @@ def _nearly_power(values: Any, p: float) -> Any:
 
 
 @inlined
-def _surely_beyond(rows: Rows, row: int, query: Floats, p: float, cutoff: float) -> bool:
+def _surely_beyond(rows: Rows, row: int, query: Doubles, p: float, cutoff: float) -> bool:
     if not _SMALLEST_SAFE_SUM < cutoff < 1 / _SMALLEST_SAFE_SUM:
         return False
     scale = (1 - 1e-9) / cutoff
@@ -80,7 +80,7 @@ def _surely_beyond(rows: Rows, row: int, query: Floats, p: float, cutoff: float)
 
 
 @inlined
-def distance(rows: Rows, row: int, query: Floats, p: float, cutoff: float) -> float:
+def distance(rows: Rows, row: int, query: Doubles, p: float, cutoff: float) -> float:
     """The distance from the query to a row. Past `cutoff`, it may be given as infinity."""
     if p == 2:  # the common case gets a loop of its own, with no tests inside
         total = _power_sum(rows, row, query, 2.0, 1.0)
@@ -104,7 +104,7 @@ def distance(rows: Rows, row: int, query: Floats, p: float, cutoff: float) -> fl
 
 
 @inlined
-def is_finite(query: Floats) -> bool:
+def is_finite(query: Doubles) -> bool:
     finite = True
     for column in range(len(query)):
         finite &= math.isfinite(query[column])

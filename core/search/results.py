@@ -7,29 +7,29 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
+Doubles: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
 
 _INT64 = np.dtype(np.int64)
 
 
-class Neighbors(NamedTuple):
+class SearchResult(NamedTuple):
     """One row for each query. Neighbours are ordered by (distance, index)."""
 
     indices: Integers
-    distances: Floats
+    distances: Doubles
     nodes_visited: Integers
     points_compared: Integers
 
     @classmethod
-    def empty(cls, count: int, k: int) -> "Neighbors":
+    def empty(cls, count: int, k: int) -> "SearchResult":
         shape, empty, whole = (count, k), np.empty, _INT64
         fields = empty(shape, whole), empty(shape), empty(count, whole), empty(count, whole)
         return tuple.__new__(cls, fields)  # a tenth of a microsecond counts in a single query
 
-    def part(self, rows: slice) -> "Neighbors":
+    def part(self, rows: slice) -> "SearchResult":
         indices, distances, visited, compared = self
-        return Neighbors(indices[rows], distances[rows], visited[rows], compared[rows])
+        return SearchResult(indices[rows], distances[rows], visited[rows], compared[rows])
 
 
 class Step(IntEnum):
@@ -44,7 +44,7 @@ class Outline(NamedTuple):
     children: Integers  # (nodes, 2): the low and the high side, or -1
     sizes: Integers  # how many points lie in or below the node
     axes: Integers  # the axis that it splits, or -1
-    splits: Floats  # where it splits that axis
+    splits: Doubles  # where it splits that axis
     points: Integers  # the index of the point that it holds, or -1 if it holds none or many
     turned: bool = False  # the axes are the data's principal axes, not its columns
 
@@ -56,6 +56,6 @@ class Trace:
     steps: Integers  # a `Step`
     nodes: Integers
     points: Integers  # the index that was found, or -1
-    distances: Floats  # to the point found; otherwise a lower bound for all points of the node
-    found: Neighbors
+    distances: Doubles  # to the point found; otherwise a lower bound for all points of the node
+    found: SearchResult
     outline: Outline

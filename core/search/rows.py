@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from digitree.core.errors import InputError
 from digitree.core.search import simd
 from digitree.core.search.jit import inlined
 
@@ -56,24 +57,24 @@ def prefetch_value(rows: Rows, at: int) -> None:
 
 
 def as_table(values: ArrayLike, name: str) -> NDArray[Any]:
-    """A non-empty 2-D array of real numbers, or a ValueError that says what is wrong."""
+    """A non-empty 2-D array of real numbers, or an InputError that says what is wrong."""
     try:
         table = np.asarray(values)
         if table.dtype.kind == "O" and table.ndim:
             table = table.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must be a table of real numbers: {error}") from None
+        raise InputError(f"{name} must be a table of real numbers: {error}") from None
     if not table.size:
-        raise ValueError(f"{name} must not be empty, but the shape is {table.shape}")
+        raise InputError(f"{name} must not be empty, but the shape is {table.shape}")
     if table.ndim != 2:
-        raise ValueError(f"{name} must be 2-D, with one point a row, not of shape {table.shape}")
+        raise InputError(f"{name} must be 2-D, with one point a row, not of shape {table.shape}")
     if table.dtype.kind not in "biuf":
-        raise ValueError(f"{name} must be real numbers, not {table.dtype}")
+        raise InputError(f"{name} must be real numbers, not {table.dtype}")
     return table
 
 
-def not_finite(name: str) -> ValueError:
-    return ValueError(f"{name} must be finite, but there is a NaN or an infinity")
+def not_finite(name: str) -> InputError:
+    return InputError(f"{name} must be finite, but there is a NaN or an infinity")
 
 
 def stored_table(points: ArrayLike) -> NDArray[Any]:
@@ -85,14 +86,14 @@ def stored_table(points: ArrayLike) -> NDArray[Any]:
     with np.errstate(all="ignore"):
         for dtype in (np.uint8, np.float32, np.float64):
             # The first rows usually show that a type is too narrow, and save converting the rest.
-            if dtype is np.float64 or _survives(table[:64], table[:64].astype(dtype)):
+            if dtype is np.float64 or _is_lossless(table[:64], table[:64].astype(dtype)):
                 stored = np.ascontiguousarray(table, dtype)
-                if dtype is np.float64 or _survives(table, stored):
+                if dtype is np.float64 or _is_lossless(table, stored):
                     break
     if stored.dtype != np.uint8 and not np.isfinite(stored).all():
         raise not_finite("points")
     return stored
 
 
-def _survives(table: NDArray[Any], converted: NDArray[Any]) -> bool:
+def _is_lossless(table: NDArray[Any], converted: NDArray[Any]) -> bool:
     return table.dtype == converted.dtype or np.array_equal(table, converted)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from digitree.core.concurrency.threads import core_count, for_each_part
+from digitree.core.errors import InputError
 from digitree.core.search.jit import inlined
-from digitree.core.search.results import Floats, Neighbors, Outline, Step, Trace
+from digitree.core.search.results import Doubles, Outline, SearchResult, Step, Trace
 from digitree.core.search.rows import as_table, not_finite
-from digitree.core.search.threads import core_count, for_each_part
 
 NO_LOG = np.empty((0, 4))
 _WHOLE, _REAL = (int, Integral), (int, float, Real)  # the built-in types are quicker to test
@@ -30,7 +31,7 @@ class Searcher(ABC):
     def __len__(self) -> int:
         return self._count
 
-    def query(self, queries: ArrayLike, k: int = 5, p: float = 2) -> Neighbors:
+    def query(self, queries: ArrayLike, k: int = 5, p: float = 2) -> SearchResult:
         """The k nearest points to each row of `queries`, by the Minkowski distance of order p."""
         table, found, p = self._prepare(queries, k, p)
         if len(table) > 1:
@@ -41,33 +42,33 @@ class Searcher(ABC):
 
     def _prepare(
         self, queries: ArrayLike, k: int, p: float
-    ) -> tuple[NDArray[Any], Neighbors, float]:
+    ) -> tuple[NDArray[Any], SearchResult, float]:
         table = as_table(queries, "queries")
         count, width = table.shape
         if width != self._width:
-            raise ValueError(f"queries have {width} columns, but the points have {self._width}")
+            raise InputError(f"queries have {width} columns, but the points have {self._width}")
         if not (isinstance(k, _WHOLE) and 1 <= k <= self._count):
-            raise ValueError(
+            raise InputError(
                 f"k must be a whole number from 1 to {self._count}, the number of points, not {k!r}"
             )
         if not (isinstance(p, _REAL) and p >= 1):
-            raise ValueError(f"p must be a number from 1 to infinity, not {p!r}")
-        return table, Neighbors.empty(count, int(k)), float(p)
+            raise InputError(f"p must be a number from 1 to infinity, not {p!r}")
+        return table, SearchResult.empty(count, int(k)), float(p)
 
-    def _search_batch(self, table: NDArray[Any], p: float, found: Neighbors) -> None:
+    def _search_batch(self, table: NDArray[Any], p: float, found: SearchResult) -> None:
         # A part should be worth a thread, yet small enough to share evenly and to stay in cache.
         worthwhile = 1 + _VALUES_WORTH_A_THREAD // (min(self._count, 4096) * max(self._width, 8))
         even_share = -(-len(table) // (4 * core_count()))
         part_size = min(max(worthwhile, even_share), 1 + 2**16 // self._width)
         for_each_part(len(table), part_size, lambda part: self._search_part(table, part, p, found))
 
-    def _search_part(self, table: NDArray[Any], part: slice, p: float, found: Neighbors) -> None:
+    def _search_part(self, table: NDArray[Any], part: slice, p: float, found: SearchResult) -> None:
         queries = np.ascontiguousarray(table[part], np.float64)
         if not self._search(queries, p, found.part(part), NO_LOG):
             raise not_finite("queries")
 
     @abstractmethod
-    def _search(self, queries: Floats, p: float, found: Neighbors, log: Floats) -> bool:
+    def _search(self, queries: Doubles, p: float, found: SearchResult, log: Doubles) -> bool:
         """Fill `found`, and `log` if it has rows. False means that a query is not finite."""
 
 
@@ -76,7 +77,7 @@ class Tree(Searcher):
         """Search for one point, exactly as `query` does, and record every step."""
         table, found, p = self._prepare(np.atleast_2d(np.asarray(query)), k, p)
         if len(table) != 1:
-            raise ValueError(f"a trace follows one query, not {len(table)}")
+            raise InputError(f"a trace follows one query, not {len(table)}")
         log = np.full((self.node_count + self._count + 1, 4), _END_OF_LOG, np.float64)
         if not self._search(np.ascontiguousarray(table, np.float64), p, found, log):
             raise not_finite("queries")
@@ -90,7 +91,7 @@ class Tree(Searcher):
 
 
 @inlined
-def record(log: Floats, at: int, step: Step, node: int, point: int, distance: float) -> int:
+def record(log: Doubles, at: int, step: Step, node: int, point: int, distance: float) -> int:
     """Write one step of a trace, and return the place of the next."""
     log[at, 0], log[at, 1], log[at, 2], log[at, 3] = step.value, node, point, distance
     return at + 1

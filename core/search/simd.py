@@ -237,8 +237,8 @@ def _over_lanes(combine: Callable[..., Any], pairwise: bool = False) -> Any:
             rest = values[0]
             while (lanes := rest.type.count) > 1:
                 halves = range(lanes // 2), range(lanes // 2, lanes)
-                sides = (range(0, lanes, 2), range(1, lanes, 2)) if pairwise else halves
-                rest = combine(builder, *(_pick(builder, rest, side) for side in sides))
+                parts = (range(0, lanes, 2), range(1, lanes, 2)) if pairwise else halves
+                rest = combine(builder, *(_pick(builder, rest, side) for side in parts))
             return builder.extract_element(rest, _INT32(0))
 
         return vector.dtype(vector), emit

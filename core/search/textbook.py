@@ -9,15 +9,16 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike
 
-from digitree.core.search import best, simd
+from digitree.core.errors import InputError
+from digitree.core.search import heap, simd
 from digitree.core.search.jit import kernel
 from digitree.core.search.median import MAX_DEPTH, partition, widest_axis
 from digitree.core.search.metric import distance, is_finite
-from digitree.core.search.results import Floats, Integers, Neighbors, Outline, Step
+from digitree.core.search.results import Doubles, Integers, Outline, SearchResult, Step
 from digitree.core.search.rows import Rows, stored_table, value_at
 from digitree.core.search.searcher import Tree, record
 
-SPLIT_RULES = ("variance", "cycle")
+_SPLIT_RULES = ("variance", "cycle")
 _ROUNDING = 1 - 1e-12  # a computed distance can fall this far short of its widest gap
 
 
@@ -27,8 +28,8 @@ class TextbookTree(Tree):
     """
 
     def __init__(self, points: ArrayLike, split: str = "variance") -> None:
-        if split not in SPLIT_RULES:
-            raise ValueError(f"split must be {' or '.join(SPLIT_RULES)}, not {split!r}")
+        if split not in _SPLIT_RULES:
+            raise InputError(f"split must be {' or '.join(_SPLIT_RULES)}, not {split!r}")
         table = stored_table(points)
         super().__init__(table)
         self.node_count = count = len(table)
@@ -58,7 +59,7 @@ class TextbookTree(Tree):
         children = np.column_stack([low, high])
         return Outline(children, sizes.copy(), self._axes.copy(), splits, self._indices.copy())
 
-    def _search(self, queries: Floats, p: float, found: Neighbors, log: Floats) -> bool:
+    def _search(self, queries: Doubles, p: float, found: SearchResult, log: Doubles) -> bool:
         return _search(self._rows, self._indices, self._sizes, self._axes, queries, p, found, log)
 
 
@@ -68,31 +69,31 @@ def _search(
     indices: Integers,
     sizes: Integers,
     axes: Integers,
-    queries: Floats,
+    queries: Doubles,
     p: float,
-    found: Neighbors,
-    log: Floats,
+    found: SearchResult,
+    log: Doubles,
 ) -> bool:
-    waiting = simd.scratch(MAX_DEPTH, np.int64)  # a stack of nodes
+    stack = simd.scratch(MAX_DEPTH, np.int64)
     bounds = simd.scratch(MAX_DEPTH, np.float64)  # how near a point of each could be
     for row in range(len(queries)):
-        query, best_distances, best_indices = queries[row], found.distances[row], found.indices[row]
+        query, heap_distances, heap_indices = queries[row], found.distances[row], found.indices[row]
         if not is_finite(query):
             return False
-        best.clear(best_distances, best_indices)
-        waiting[0], bounds[0], top = 0, 0.0, 1
+        heap.clear(heap_distances, heap_indices)
+        stack[0], bounds[0], top = 0, 0.0, 1
         visited = logged = 0
         while top:
             top -= 1
-            node, bound = waiting[top], bounds[top]
-            skip = bound * _ROUNDING > best_distances[0]
+            node, bound = stack[top], bounds[top]
+            skip = bound * _ROUNDING > heap_distances[0]
             if len(log):
                 logged = record(log, logged, Step.SKIP if skip else Step.ENTER, node, -1, bound)
             if skip:
                 continue
             visited += 1
-            length = distance(rows, node, query, p, best_distances[0])
-            if best.offer(best_distances, best_indices, length, indices[node]) and len(log):
+            length = distance(rows, node, query, p, heap_distances[0])
+            if heap.offer(heap_distances, heap_indices, length, indices[node]) and len(log):
                 logged = record(log, logged, Step.FIND, node, indices[node], length)
 
             # The query's own side goes on top. The other is at least as far as the splitting plane.
@@ -101,10 +102,10 @@ def _search(
             high = node + 1 + sizes[node] // 2 if sizes[node] > 2 else -1
             near, far = (low, high) if gap < 0 else (high, low)
             if far >= 0:
-                waiting[top], bounds[top], top = far, abs(gap), top + 1
+                stack[top], bounds[top], top = far, abs(gap), top + 1
             if near >= 0:
-                waiting[top], bounds[top], top = near, bound, top + 1
-        best.sort(best_distances, best_indices)
+                stack[top], bounds[top], top = near, bound, top + 1
+        heap.sort(heap_distances, heap_indices)
         found.nodes_visited[row] = found.points_compared[row] = visited
     return True
 
@@ -117,8 +118,8 @@ def _build(
     sizes: Integers,
     axes: Integers,
     depths: Integers,
-    keys: Floats,
-    sums: Floats,
+    keys: Doubles,
+    sums: Doubles,
 ) -> None:
     path = simd.scratch(MAX_DEPTH, np.int64)  # the axis used at each depth above this node
     sizes[0] = len(indices)

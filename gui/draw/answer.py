@@ -6,23 +6,23 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
-from digitree.core.reading import Digit
+from digitree.core.phrases import counted, with_article
+from digitree.core.reading.results import Digit
+from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
-from digitree.gui.draw.document import Document
 from digitree.gui.inputs import DigitKeys
 from digitree.gui.widgets import (
     STRETCH,
     Card,
     column,
-    counted,
     label,
     row,
     rule,
     set_role,
     tool_button,
     tooltip,
-    with_article,
 )
+from digitree.gui.wording import DELAYS
 
 READING_PICTURE = "Reading the picture…"
 
@@ -95,8 +95,8 @@ class _LargeText(QScrollArea):
 
 
 class AnswerCard(Card):
-    def __init__(self, document: Document, copy: QAction) -> None:
-        self._document = document
+    def __init__(self, workspace: Workspace, copy: QAction) -> None:
+        self._workspace = workspace
         self._text = _LargeText()
         self._verdict = label(role="neutral")
         self._verdict.setObjectName("verdict")
@@ -104,7 +104,7 @@ class AnswerCard(Card):
         self._confidence.setObjectName("confidence")
         self._confidence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         keys = DigitKeys("teach", "Teach that this is {}")
-        keys.chosen.connect(document.teach)
+        keys.chosen.connect(workspace.teach)
 
         top = row(self._text)
         top.addWidget(tool_button(copy), 0, Qt.AlignmentFlag.AlignTop)
@@ -121,16 +121,16 @@ class AnswerCard(Card):
         self.body.setStretch(0, 1)
 
     def refresh(self) -> None:
-        document = self._document
-        digit = document.digit
-        text = document.reading.text if document.reading else ""
+        workspace = self._workspace
+        digit = workspace.digit
+        text = workspace.reading.text if workspace.reading else ""
         self._text.set_text(text, "" if text else self._excuse())
         self._verdict.setVisible(digit is not None)
         self._teaching.setEnabled(digit is not None)
         if digit is None:
             self._confidence.clear()
             return
-        digits = document.reading.digits if document.reading else ()
+        digits = workspace.reading.digits if workspace.reading else ()
         verdict = "Sure" if digit.sure else "Unsure"
         self._verdict.setText(f"{verdict} of the {digit.label}" if len(digits) > 1 else verdict)
         set_role(self._verdict, "good" if digit.sure else "warning")
@@ -139,13 +139,13 @@ class AnswerCard(Card):
         self._confidence.setToolTip(tooltip(_CALIBRATED if digit.calibrated else _VOTE_SHARE))
 
     def _excuse(self) -> str:
-        document = self._document
-        if document.status:
-            return document.status
-        if document.opening:
+        workspace = self._workspace
+        if workspace.delay:
+            return DELAYS[workspace.delay]
+        if workspace.opening:
             return READING_PICTURE
-        if document.blank:
+        if workspace.blank:
             return "The answer appears here as you write."
-        if document.waiting:
+        if workspace.waiting:
             return "Reading…"
-        return "No digits found." if document.reading else "This could not be read."
+        return "No digits found." if workspace.reading else "This could not be read."

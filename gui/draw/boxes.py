@@ -6,7 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QTransform
 
-from digitree.core.reading import Digit
+from digitree.core.model.results import Label
+from digitree.core.reading.results import Digit
 from digitree.gui import theme
 
 _TAG_HEIGHT, _SMALL_TAG_HEIGHT = 20, 13
@@ -22,7 +23,7 @@ class DigitBox(NamedTuple):
     top: float
     right: float
     bottom: float
-    label: int
+    label: Label
     sure: bool
     selected: bool
 
@@ -76,8 +77,10 @@ def box_at(boxes: Sequence[DigitBox], point: QPointF, keep_foot_free: bool) -> i
     return min(hits)[1] if hits else None
 
 
-def paint_boxes(painter: QPainter, boxes: Sequence[DigitBox], area: QRectF, on_photo: bool) -> None:
-    colors = theme.LIGHT if on_photo else theme.colors()  # photos are mostly of white paper
+def paint_boxes(
+    painter: QPainter, boxes: Sequence[DigitBox], area: QRectF, on_picture: bool
+) -> None:
+    colors = theme.LIGHT if on_picture else theme.colors()  # photos are mostly of white paper
     left, top, right, bottom = area.left() - 35, area.top() - 25, area.right(), area.bottom()
     visible = [
         box
@@ -98,24 +101,24 @@ def paint_boxes(painter: QPainter, boxes: Sequence[DigitBox], area: QRectF, on_p
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for box in sorted(visible, key=lambda box: box.selected):
         if _is_tagged(box, len(boxes)):
-            _paint_tagged(painter, box, colors, on_photo)
+            _paint_tagged(painter, box, colors, on_picture)
 
 
 def _is_tagged(box: DigitBox, count: int) -> bool:
     return box.selected or (count <= _MOST_TAGS and box.bottom - box.top >= _TINY_BOX)
 
 
-def _paint_tagged(painter: QPainter, box: DigitBox, colors: theme.Colors, on_photo: bool) -> None:
+def _paint_tagged(painter: QPainter, box: DigitBox, colors: theme.Colors, on_picture: bool) -> None:
     strong, soft = (
         (colors.accent, colors.accent_soft) if box.sure else (colors.warning, colors.warning_soft)
     )
-    line = strong if box.selected else theme.translucent(strong, 0.7 if on_photo else 0.35)
+    line = strong if box.selected else theme.translucent(strong, 0.7 if on_picture else 0.35)
     dashes = Qt.PenStyle.SolidLine if box.sure else Qt.PenStyle.DashLine
     width, inset = (2, 0) if box.selected else (1, 0.5)
     frame, tag = box.frame.adjusted(inset, inset, -inset, -inset), box.tag
     corner = tag.height() / 3
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    if on_photo:  # a halo, for paper of any shade
+    if on_picture:  # a halo, for paper of any shade
         painter.setPen(QPen(theme.translucent(colors.card, 0.6), width + 2))
         painter.drawRoundedRect(frame, corner, corner)
     painter.setPen(QPen(line, width, dashes))

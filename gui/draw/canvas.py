@@ -1,6 +1,8 @@
 """The drawing surface. Qt hands it pen and touch input as mouse events."""
 
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
+from weakref import WeakKeyDictionary
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFocusEvent,
@@ -14,21 +16,22 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from digitree.core.workspace.document import PEN_WIDTH, PenStroke
+from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
+from digitree.gui.draw.backdrop import CORNER, Backdrop, ink_pen
 from digitree.gui.draw.boxes import DigitBox, box_at, paint_boxes, place_boxes
-from digitree.gui.draw.document import Document
-from digitree.gui.draw.paper import CORNER, Paper, ink_pen
-from digitree.gui.draw.sketch import PEN_WIDTH
+from digitree.gui.draw.stroke_path import StrokePath
 
 _TAP_SLACK = 5  # a press that moves less than this is a tap
-_PHOTO_MARGIN = 26
+_PICTURE_MARGIN = 26
 _LARGEST_ZOOM = 10
 
 
 class Canvas(QWidget):
     menu_wanted = Signal(QPoint)
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setObjectName("canvas")
         self.setAccessibleName("Canvas")
@@ -38,33 +41,28 @@ class Canvas(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(280, 120)
         self.setMouseTracking(True)
-        # Otherwise a busy moment merges mouse moves, and cuts the corner off a 4.
-        QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.boxes: list[DigitBox] = []
-        self.view = QTransform()  # from the sketch to the widget; resizing changes this alone
-        self._document = document
-        self._paper = Paper(self)
+        self.view = QTransform()  # from the document to the widget; resizing changes this alone
+        self._workspace = workspace
+        self._backdrop = Backdrop(self)
+        self._paths: WeakKeyDictionary[PenStroke, StrokePath] = WeakKeyDictionary()
         self._pen_pieces = 0
         self._tap: QPointF | None = None  # a press that may yet turn out to be a selection
         self._focus_ring = False
-        self._paper.painted.connect(self.update)
-        document.sketch_changed.connect(self._refresh)
-        document.pen_moved.connect(self._follow_pen)
-        document.answer_changed.connect(self._place_boxes)
+        self._backdrop.painted.connect(self.update)
+        workspace.document_changed.add(self._refresh)
+        workspace.pen_moved.add(self._follow_pen)
+        workspace.answer_changed.add(self._place_boxes)
 
     def sizeHint(self) -> QSize:
         return QSize(760, 440)
 
-    def page(self) -> QRectF:
-        """The part of the sketch's plane that is in view."""
-        return self._to_sketch().mapRect(QRectF(self.rect()))
-
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
             return
-        self._document.end_stroke()
-        if self._document.sketch.photo or self._box_at(event.position()) is not None:
+        self._workspace.end_stroke()
+        if self._workspace.document.picture or self._box_at(event.position()) is not None:
             self._tap = event.position()
         else:
             self._begin_stroke(event.position())
@@ -72,7 +70,7 @@ class Canvas(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         if not event.buttons() & Qt.MouseButton.LeftButton:
-            self._document.end_stroke()  # its release went elsewhere, such as to a menu
+            self._workspace.end_stroke()  # its release went elsewhere, such as to a menu
             self._tap = None
             selects = len(self.boxes) > 1 and self._box_at(point) is not None
             self.setCursor(
@@ -86,28 +84,28 @@ class Canvas(QWidget):
             return
         self._drag_to(event.position())
         if self._tap is not None and (index := self._box_at(self._tap)) is not None:
-            self._document.select(index)
+            self._workspace.select(index)
         self._tap = None
-        self._document.end_stroke()
+        self._workspace.end_stroke()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._document.end_stroke()
+        self._workspace.end_stroke()
         index = box_at(self.boxes, QPointF(event.pos()), keep_foot_free=False)
         if index is not None and event.reason() == QContextMenuEvent.Reason.Mouse:
-            self._document.select(index)
+            self._workspace.select(index)
         self.menu_wanted.emit(event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        document = self._document
+        workspace = self._workspace
         match event.key():
             case Qt.Key.Key_Left:
-                document.move_selection(-1)
+                workspace.move_selection(-1)
             case Qt.Key.Key_Right:
-                document.move_selection(1)
+                workspace.move_selection(1)
             case Qt.Key.Key_Home:
-                document.when_answered(lambda: document.select(0))
+                workspace.when_answered(lambda: workspace.select(0))
             case Qt.Key.Key_End:
-                document.when_answered(lambda: document.select(-1))
+                workspace.when_answered(lambda: workspace.select(-1))
             case _:
                 super().keyPressEvent(event)
 
@@ -126,21 +124,21 @@ class Canvas(QWidget):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        document = self._document
+        workspace = self._workspace
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._paper.image)
+            painter.drawPixmap(0, 0, self._backdrop.image)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._focus_ring and self.hasFocus():
                 painter.setPen(QPen(theme.colors().accent, 1))
                 edge = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
                 painter.drawRoundedRect(edge, CORNER, CORNER)
-            if document.blank:
+            if workspace.blank:
                 self._paint_hint(painter)
-            if document.pen:
+            if workspace.pen:
                 painter.setTransform(self.view)
-                painter.strokePath(document.pen.tail(), ink_pen())
+                painter.strokePath(self._path(workspace.pen).tail(), ink_pen())
                 painter.resetTransform()
-            paint_boxes(painter, self.boxes, QRectF(event.rect()), bool(document.sketch.photo))
+            paint_boxes(painter, self.boxes, QRectF(event.rect()), bool(workspace.document.picture))
 
     def _paint_hint(self, painter: QPainter) -> None:
         colors = theme.colors()
@@ -155,63 +153,76 @@ class Canvas(QWidget):
             painter.setFont(font)
             painter.drawText(QRectF(0, top, self.width(), 30), Qt.AlignmentFlag.AlignCenter, text)
 
-    def _to_sketch(self) -> QTransform:
+    def _to_document(self) -> QTransform:
         return self.view.inverted()[0]
 
+    def _in_document(self, point: QPointF) -> tuple[float, float]:
+        mapped = self._to_document().map(point)
+        return mapped.x(), mapped.y()
+
+    def _path(self, stroke: PenStroke) -> StrokePath:
+        if (path := self._paths.get(stroke)) is None:
+            in_view = self._to_document().mapRect(QRectF(self.rect()))
+            path = self._paths[stroke] = StrokePath(stroke.points, in_view)
+        if not path.finished:
+            path.follow(stroke.points, finished=stroke is not self._workspace.pen)
+        return path
+
     def _box_at(self, point: QPointF) -> int | None:
-        return box_at(self.boxes, point, keep_foot_free=not self._document.sketch.photo)
+        return box_at(self.boxes, point, keep_foot_free=not self._workspace.document.picture)
 
     def _drag_to(self, point: QPointF) -> None:
-        slack = _TAP_SLACK * (4 if self._document.sketch.photo else 1)
+        slack = _TAP_SLACK * (4 if self._workspace.document.picture else 1)
         if self._tap is not None and (point - self._tap).manhattanLength() > slack:
             start, self._tap = self._tap, None
             self.setCursor(Qt.CursorShape.CrossCursor)
             self._begin_stroke(start)
-        self._document.extend_stroke(self._to_sketch().map(point))
+        self._workspace.extend_stroke(*self._in_document(point))
 
     def _begin_stroke(self, point: QPointF) -> None:
-        if self._document.sketch.photo:
+        if self._workspace.document.picture:
             self.view = QTransform()
-        self._document.begin_stroke(self._to_sketch().map(point), self.page())
+        self._workspace.begin_stroke(*self._in_document(point))
 
     def _follow_pen(self) -> None:
-        if pen := self._document.pen:
-            if len(pen.pieces) != self._pen_pieces:
+        if pen := self._workspace.pen:
+            path = self._path(pen)
+            if len(path.pieces) != self._pen_pieces:
                 self._refresh()
             margin = PEN_WIDTH
-            changed = pen.tail().controlPointRect().adjusted(-margin, -margin, margin, margin)
+            changed = path.tail().controlPointRect().adjusted(-margin, -margin, margin, margin)
             self.update(self.view.mapRect(changed).toAlignedRect())
 
     def _refresh(self) -> None:
-        sketch, pen = self._document.sketch, self._document.pen
+        document, pen = self._workspace.document, self._workspace.pen
+        paths = list(map(self._path, (*document.strokes, pen) if pen else document.strokes))
         if pen is None:
-            self.view = self._fitting_view()
-        self._pen_pieces = len(pen.pieces) if pen else 0
-        strokes = (*sketch.strokes, pen) if pen else sketch.strokes
-        pieces = [piece for stroke in strokes for piece in stroke.pieces]
-        self._paper.show(sketch, pieces, self.view, self.size(), self.devicePixelRatioF())
+            self.view = self._fitting_view(paths)
+        self._pen_pieces = len(paths[-1].pieces) if pen else 0
+        pieces = [piece for path in paths for piece in path.pieces]
+        self._backdrop.show(document, pieces, self.view, self.size(), self.devicePixelRatioF())
 
-    def _fitting_view(self) -> QTransform:
-        sketch, width, height = self._document.sketch, self.width(), self.height()
-        if sketch.photo:
-            size = sketch.photo.image.size()
+    def _fitting_view(self, paths: list[StrokePath]) -> QTransform:
+        document, width, height = self._workspace.document, self.width(), self.height()
+        if document.picture:
+            size = QSize(*document.picture.preview.shape[1::-1])
             scale = min(
-                (width - 2 * _PHOTO_MARGIN) / size.width(),
-                (height - 2 * _PHOTO_MARGIN) / size.height(),
+                (width - 2 * _PICTURE_MARGIN) / size.width(),
+                (height - 2 * _PICTURE_MARGIN) / size.height(),
                 _LARGEST_ZOOM,
             )
             left, top = (width - scale * size.width()) // 2, (height - scale * size.height()) // 2
             return QTransform(scale, 0, 0, scale, left, top)
-        right = max([width, *(stroke.reach[0] for stroke in sketch.strokes)])
-        bottom = max([height, *(stroke.reach[1] for stroke in sketch.strokes)])
+        right = max([width, *(path.corner[0] for path in paths)])
+        bottom = max([height, *(path.corner[1] for path in paths)])
         scale = min(width / right, height / bottom)
         return QTransform.fromScale(scale, scale)
 
     def _place_boxes(self) -> None:
-        document = self._document
-        digits = document.reading.digits if document.reading else ()
-        margin = 4 if document.sketch.photo else 6 + self.view.m11() * PEN_WIDTH / 2
-        before, self.boxes = self.boxes, place_boxes(digits, document.selected, self.view, margin)
+        workspace = self._workspace
+        digits = workspace.reading.digits if workspace.reading else ()
+        margin = 4 if workspace.document.picture else 6 + self.view.m11() * PEN_WIDTH / 2
+        before, self.boxes = self.boxes, place_boxes(digits, workspace.selected, self.view, margin)
         changed = set(before) ^ set(self.boxes)
         if len(changed) > 8 or len(before) != len(self.boxes):
             self.update()

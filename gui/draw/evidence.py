@@ -1,16 +1,20 @@
 """Why the selected digit was read as it was: its grid, the vote, the neighbours and the work."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from digitree.core.ink.types import Bitmap
-from digitree.core.reading import Digit
+from digitree.core.features.ink import Bitmap
+from digitree.core.model.results import Label
+from digitree.core.phrases import counted
+from digitree.core.reading.results import Digit
+from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
-from digitree.gui.draw.document import Document
 from digitree.gui.images import paint_thumbnail
 from digitree.gui.neighbors import NeighborStrip
-from digitree.gui.widgets import Card, Stat, counted, duration, label, row, rule, tooltip
+from digitree.gui.widgets import Card, Stat, duration, label, row, rule, tooltip
 
 _NOTHING = "–"
 
@@ -34,26 +38,30 @@ class _VoteChart(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._digit: Digit | None = None
+        self._votes: dict[Label, float] = dict.fromkeys(range(10), 0.0)
+        self._winner: Label | None = None
         self.setAccessibleName("Votes")
         self.setToolTip(
             tooltip("Each neighbour votes for its own label. The nearer it is, the more it counts.")
         )
 
-    def show_digit(self, digit: Digit | None) -> None:
-        self._digit = digit
-        votes = enumerate(digit.votes if digit else ())
+    def show_digit(self, digit: Digit | None, classes: Sequence[Label]) -> None:
+        """With no classes, the last ones stay, so that the chart does not flicker."""
+        self._winner = digit.label if digit else None
+        self._votes = dict.fromkeys(classes or self._votes, 0.0)
+        self._votes.update(zip(classes, digit.votes if digit else (), strict=False))
+        votes = self._votes.items()
         self.setAccessibleDescription(", ".join(f"{n}: {share:.0%}" for n, share in votes if share))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colors, digit, line = theme.colors(), self._digit, self._LINE
-        step, floor = self.width() / 10, self.height() - line
+        colors, line = theme.colors(), self._LINE
+        step, floor = self.width() / len(self._votes), self.height() - line
         centre = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for n, share in enumerate(digit.votes if digit else [0.0] * 10):
-                wins = digit is not None and n == digit.label
+            for n, (name, share) in enumerate(self._votes.items()):
+                wins = name == self._winner
                 color = colors.accent if wins else colors.warning if share else colors.border
                 height = max(share * (floor - line), 3)
                 bar = QRectF((n + 0.16) * step, floor - height, 0.68 * step, height)
@@ -62,7 +70,7 @@ class _VoteChart(QWidget):
                 painter.drawRoundedRect(bar, 3, 3)
                 painter.setPen(color if share else colors.muted)
                 painter.setFont(theme.font(12, bold=share > 0))
-                painter.drawText(QRectF(n * step, floor + 2, step, line - 2), centre, str(n))
+                painter.drawText(QRectF(n * step, floor + 2, step, line - 2), centre, str(name))
                 if share:
                     painter.setFont(theme.font(10))
                     text = f"{share:.0%}" if share >= 0.005 else "<1%"
@@ -70,8 +78,8 @@ class _VoteChart(QWidget):
 
 
 class EvidenceCard(Card):
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
         self._grid = _GridView()
         self._votes = _VoteChart()
         self._which = label(role="caption")
@@ -88,7 +96,9 @@ class EvidenceCard(Card):
         self._points = Stat(
             "samples compared", "The samples for which any part of a distance was worked out."
         )
-        self._time = Stat("search time", "The time taken to find the neighbours of this digit.")
+        self._time = Stat(
+            "search time", "The time that the search for this digit's neighbours took."
+        )
         for changing in (self._which, self._legend):
             changing.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         stats = (self._nodes, self._points, self._time)
@@ -121,12 +131,12 @@ class EvidenceCard(Card):
         self._grid.setFixedSize(side, side)
 
     def refresh(self) -> None:
-        document = self._document
-        digit, reading, k = document.digit, document.reading, document.settings.k
+        workspace = self._workspace
+        digit, reading, k = workspace.digit, workspace.reading, workspace.settings.k
         neighbors = digit.neighbors if digit else ()
         self._grid.grid = digit.grid if digit else None
         self._grid.update()
-        self._votes.show_digit(digit)
+        self._votes.show_digit(digit, reading.classes if reading else ())
         self._strip.show_neighbors(neighbors, digit.label if digit else None, k)
         self._title.setText(counted(k, "nearest sample"))
         keys = {
@@ -135,7 +145,7 @@ class EvidenceCard(Card):
         }
         self._legend.setText(" · ".join(key for key, shown in keys.items() if shown))
         count = len(reading.digits) if reading else 0
-        self._which.setText(f"digit {document.selected + 1} of {count:,}" if count > 1 else "")
+        self._which.setText(f"digit {workspace.selected + 1} of {count:,}" if count > 1 else "")
         if digit and reading:
             self._nodes.value.setText(f"{digit.nodes_visited} of {reading.node_count:,}")
             self._points.value.setText(f"{digit.points_compared:,} of {reading.reference_count:,}")

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QComboBox, QGridLayout
 
-from digitree.core.settings import Settings
+from digitree.core.model.settings import Settings
 from digitree.gui.inputs import (
     FEATURE_NAMES,
     GRID_NAMES,

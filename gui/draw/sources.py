@@ -2,14 +2,17 @@
 
 from io import BytesIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QImage
 
-from digitree.gui.draw.sketch import Photo
-from digitree.gui.images import photo_image
+from digitree.core.errors import PictureError
 
-Source = Path | bytes | QImage
+if TYPE_CHECKING:
+    from digitree.core.pictures.picture import Picture
+
+Offer = Path | bytes | QImage
 
 _ENCODINGS = ("image/png", "image/jpeg", "image/webp", "image/tiff", "image/bmp", "image/gif")
 
@@ -18,7 +21,7 @@ def offers_picture(mime: QMimeData) -> bool:
     return bool(_local_files(mime)) or mime.hasImage() or any(map(mime.hasFormat, _ENCODINGS))
 
 
-def source_in(mime: QMimeData | None) -> Source | None:
+def offer_in(mime: QMimeData | None) -> Offer | None:
     """The picture on offer, still encoded where possible, since decoding takes time."""
     if mime is None:
         return None
@@ -29,23 +32,21 @@ def source_in(mime: QMimeData | None) -> Source | None:
     return QImage(mime.imageData()) if mime.hasImage() else None
 
 
-def load_photo(source: Source) -> Photo:
-    """Decode a source. Slow, so not for the GUI thread."""
+def load_offer(offer: Offer) -> "Picture":
+    """Slow, so not for the GUI thread."""
     from PIL import Image
 
-    from digitree.core.ink.picture import load_picture
+    from digitree.core.pictures.picture import load_picture
 
-    if isinstance(source, Path):
-        picture = load_picture(source)
-    elif isinstance(source, bytes):
-        picture = load_picture(BytesIO(source), "The pasted picture")
-    elif source.isNull():
-        raise ValueError("The pasted picture is empty.")
-    else:
-        rgba = source.convertToFormat(QImage.Format.Format_RGBA8888)
-        pixels = Image.frombytes("RGBA", (rgba.width(), rgba.height()), bytes(rgba.constBits()))
-        picture = load_picture(pixels, "The pasted picture")
-    return Photo(picture, photo_image(picture.preview))
+    if isinstance(offer, Path):
+        return load_picture(offer)
+    if isinstance(offer, bytes):
+        return load_picture(BytesIO(offer), "The pasted picture")
+    if offer.isNull():
+        raise PictureError("The pasted picture is empty.")
+    rgba = offer.convertToFormat(QImage.Format.Format_RGBA8888)
+    pixels = Image.frombytes("RGBA", (rgba.width(), rgba.height()), bytes(rgba.constBits()))
+    return load_picture(pixels, "The pasted picture")
 
 
 def _local_files(mime: QMimeData) -> list[Path]:
@@ -54,7 +55,7 @@ def _local_files(mime: QMimeData) -> list[Path]:
 
 def picture_filter() -> str:
     """For a file dialog."""
-    from digitree.core.ink.decoding import PICTURE_SUFFIXES
+    from digitree.core.pictures.decoding import PICTURE_SUFFIXES
 
     patterns = sorted(f"*{case(s)}" for s in PICTURE_SUFFIXES for case in (str.lower, str.upper))
     return f"Pictures ({' '.join(patterns)});;All files (*)"

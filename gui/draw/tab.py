@@ -1,24 +1,26 @@
-"""The Draw tab: lays out its parts, and ties the commands to the document."""
+"""The Draw tab: lays out its parts, and ties the commands to the workspace."""
 
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from digitree.core.settings import Settings
+from digitree.core.model.settings import Settings
+from digitree.core.phrases import counted
+from digitree.core.workspace.document import Document
+from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
 from digitree.gui.commands import Commands
 from digitree.gui.draw.answer import READING_PICTURE, AnswerCard
 from digitree.gui.draw.canvas import Canvas
-from digitree.gui.draw.document import Document
 from digitree.gui.draw.evidence import EvidenceCard
 from digitree.gui.draw.settings_bar import SettingsBar
-from digitree.gui.draw.sketch import sample_sketch
-from digitree.gui.draw.sources import picture_filter, source_in
+from digitree.gui.draw.sources import Offer, load_offer, offer_in, picture_filter
 from digitree.gui.notices import Toast
-from digitree.gui.widgets import STRETCH, Card, column, counted, row, scrolling, tool_button
+from digitree.gui.widgets import STRETCH, Card, column, row, scrolling, tool_button
 
 # When a change takes the answer away, its successor is usually here within this time.
 _GRACE_MS = 80
@@ -27,21 +29,24 @@ _ONE_ROW = 7
 
 
 class DrawTab(QWidget):
-    def __init__(self, document: Document, commands: Commands) -> None:
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__()
-        self._document, self._commands = document, commands
+        self._workspace, self._commands = workspace, commands
         self._folder = ""
         self._samples = cycle((7, 4, 2, 9, 5, 0, 3, 8, 1, 6))
-        self.canvas = Canvas(document)
+        self.canvas = Canvas(workspace)
         self.toast = Toast(self.canvas)
-        self.settings_bar = SettingsBar(document.settings, commands.reset)
-        self._answer = AnswerCard(document, commands.copy)
-        self._evidence = EvidenceCard(document)
+        self.settings_bar = SettingsBar(workspace.settings, commands.reset)
+        self._answer = AnswerCard(workspace, commands.copy)
+        self._evidence = EvidenceCard(workspace)
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
         self._lay_out()
         self._connect()
         self._show_answer()
         self.setFocusProxy(self.canvas)
+
+    def open_picture(self, offer: Offer, step: str) -> None:
+        self._workspace.open_picture(partial(load_offer, offer), step)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         styles = Qt.ToolButtonStyle
@@ -55,7 +60,7 @@ class DrawTab(QWidget):
 
     def _share_height(self) -> None:
         """When the neighbours take several rows, the answer and the grid make room."""
-        crowded = self._document.settings.k > _ONE_ROW
+        crowded = self._workspace.settings.k > _ONE_ROW
         spare = (self.height() - (450 if crowded else 300)) // 3
         self._evidence.set_grid_side(max(min(self._side.width() * 2 // 5, spare), 88))
         self._cards.setStretch(0, 1 if crowded else 2)
@@ -81,35 +86,34 @@ class DrawTab(QWidget):
         self.setLayout(page)
 
     def _connect(self) -> None:
-        document, commands = self._document, self._commands
+        workspace, commands = self._workspace, self._commands
         for action, slot in (
             (commands.open, self._choose_picture),
             (commands.paste, self._paste),
             (commands.sample, self._draw_sample),
-            (commands.undo, document.undo),
-            (commands.redo, document.redo),
-            (commands.clear, document.clear),
-            (commands.delete, document.delete_digit),
-            (commands.copy, lambda: document.when_answered(self._copy)),
-            (commands.previous, lambda: document.move_selection(-1)),
-            (commands.next, lambda: document.move_selection(1)),
+            (commands.undo, workspace.undo),
+            (commands.redo, workspace.redo),
+            (commands.clear, workspace.clear),
+            (commands.delete, workspace.delete_digit),
+            (commands.copy, lambda: workspace.when_answered(self._copy)),
+            (commands.previous, lambda: workspace.move_selection(-1)),
+            (commands.next, lambda: workspace.move_selection(1)),
             (commands.reset, lambda: self.settings_bar.set_settings(Settings())),
         ):
             action.triggered.connect(slot)
-        self.settings_bar.changed.connect(document.set_settings)
+        self.settings_bar.changed.connect(workspace.set_settings)
         self.settings_bar.changed.connect(self._share_height)
         self.canvas.menu_wanted.connect(commands.canvas_menu.popup)
-        document.answer_changed.connect(self._show_answer)
-        document.status_changed.connect(self._show_answer)
-        document.sketch_changed.connect(self.enable_commands)
-        document.history.changed.connect(self.enable_commands)
-        document.library.announced.connect(self.toast.say)
+        workspace.answer_changed.add(self._show_answer)
+        workspace.status_changed.add(self._show_answer)
+        workspace.document_changed.add(self.enable_commands)
+        workspace.history.changed.add(self.enable_commands)
         self._grace.timeout.connect(self._resume_painting)
 
     def _show_answer(self) -> None:
-        document = self._document
-        expected = document.reading is None and document.waiting and not document.status
-        if expected and not document.blank and not document.pen:
+        workspace = self._workspace
+        expected = workspace.reading is None and workspace.waiting and not workspace.delay
+        if expected and not workspace.blank and not workspace.pen:
             # The old answer is gone from the widgets; not painting the gap avoids a flicker.
             if not self._grace.isActive():
                 self._side.setUpdatesEnabled(False)
@@ -119,7 +123,7 @@ class DrawTab(QWidget):
         self._answer.refresh()
         self._evidence.refresh()
         self.enable_commands()
-        if document.opening and not document.blank:
+        if workspace.opening and not workspace.blank:
             self.toast.say(READING_PICTURE)
         elif self.toast.text() == READING_PICTURE:
             self.toast.dismiss()
@@ -129,22 +133,23 @@ class DrawTab(QWidget):
         self._side.setUpdatesEnabled(True)
 
     def enable_commands(self) -> None:
-        document, commands = self._document, self._commands
-        done, undone = document.history.done, document.history.undone
-        answered = document.digit is not None or (document.waiting and not document.blank)
-        commands.undo.setEnabled(bool(done or document.pen or document.opening))
+        workspace, commands = self._workspace, self._commands
+        done, undone = workspace.history.done, workspace.history.undone
+        coming = workspace.opening or (workspace.waiting and not workspace.blank)
+        answered = workspace.digit is not None or coming
+        commands.undo.setEnabled(bool(done or workspace.pen or workspace.opening))
         commands.undo.setText(f"&Undo {done[-1].name}" if done else "&Undo")
         commands.redo.setEnabled(bool(undone))
         commands.redo.setText(f"&Redo {undone[-1].name}" if undone else "&Redo")
-        commands.clear.setEnabled(not document.blank or document.opening)
+        commands.clear.setEnabled(not workspace.blank or workspace.opening)
         commands.copy.setEnabled(answered and not self.isHidden())  # other tabs have their own
         commands.delete.setEnabled(answered and not self.isHidden())
         commands.previous.setEnabled(answered)
         commands.next.setEnabled(answered)
-        commands.reset.setEnabled(document.settings != Settings())
+        commands.reset.setEnabled(workspace.settings != Settings())
 
     def _copy(self) -> None:
-        reading = self._document.reading
+        reading = self._workspace.reading
         if not (reading and reading.text):
             return
         QGuiApplication.clipboard().setText(reading.text)
@@ -155,21 +160,21 @@ class DrawTab(QWidget):
         self.toast.say(message)
 
     def _paste(self) -> None:
-        if (source := source_in(QGuiApplication.clipboard().mimeData())) is None:
+        if (offer := offer_in(QGuiApplication.clipboard().mimeData())) is None:
             self.toast.say("There is no picture on the clipboard")
         else:
-            self._document.open_picture(source, "Paste")
+            self.open_picture(offer, "Paste")
 
     def _choose_picture(self) -> None:
-        self._document.end_stroke()
+        self._workspace.end_stroke()
         brief = QFileDialog.Option.HideNameFilterDetails
         name, _ = QFileDialog.getOpenFileName(
             self, "Open a picture", self._folder, picture_filter(), options=brief
         )
         if name:
             self._folder = str(Path(name).parent)
-            self._document.open_picture(Path(name), "Open")
+            self.open_picture(Path(name), "Open")
 
     def _draw_sample(self) -> None:
-        area = QRectF(self.canvas.rect())
-        self._document.replace_sketch("Sample", sample_sketch(next(self._samples), area))
+        example = Document.example(next(self._samples), self.canvas.width(), self.canvas.height())
+        self._workspace.replace_document("Sample", example)

@@ -1,5 +1,6 @@
 """The confusion matrix, as a table whose cells can be chosen."""
 
+from collections.abc import Sequence
 from math import sqrt
 
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
@@ -14,16 +15,17 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
+from digitree.core.model.results import Label
+from digitree.core.phrases import counted
 from digitree.gui import theme
-from digitree.gui.neighbors import Index, Role
-from digitree.gui.widgets import counted
+from digitree.gui.neighbors import ModelIndex, Role
+from digitree.gui.widgets import tooltip
 
 _STRENGTH = Role.UserRole
-_DIGITS = [str(digit) for digit in range(10)]
 
 
 class _Cell(QStyledItemDelegate):
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         colors = theme.colors()
         strength = index.data(_STRENGTH) or 0.0
         right = index.row() == index.column()
@@ -48,24 +50,27 @@ class _Cell(QStyledItemDelegate):
         painter.restore()
 
 
-class _Digits(QHeaderView):
+class _LabelHeader(QHeaderView):
     def paintSection(self, painter: QPainter, rect: QRect, logicalIndex: int) -> None:
         painter.setFont(theme.font(12))
         painter.setPen(theme.colors().muted)
-        painter.drawText(rect, Qt.AlignmentFlag.AlignCenter, str(logicalIndex))
+        painter.drawText(
+            rect,
+            Qt.AlignmentFlag.AlignCenter,
+            self.model().headerData(logicalIndex, self.orientation()),
+        )
 
 
 class ConfusionTable(QTableWidget):
-    chosen = Signal(int, int)  # the true label, and what it was read as
+    chosen = Signal(object, object)  # the true label, and what it was read as
 
     def __init__(self) -> None:
-        super().__init__(10, 10)
+        super().__init__()
+        self._classes: Sequence[Label] = ()
         self.setAccessibleName("Confusion matrix")
         self.setItemDelegate(_Cell(self))
-        self.setHorizontalHeader(_Digits(Qt.Orientation.Horizontal))
-        self.setVerticalHeader(_Digits(Qt.Orientation.Vertical))
-        self.setHorizontalHeaderLabels(_DIGITS)
-        self.setVerticalHeaderLabels(_DIGITS)
+        self.setHorizontalHeader(_LabelHeader(Qt.Orientation.Horizontal))
+        self.setVerticalHeader(_LabelHeader(Qt.Orientation.Vertical))
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setMinimumSectionSize(12)
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -83,19 +88,25 @@ class ConfusionTable(QTableWidget):
         self.setMinimumSize(260, 190)
         self.itemSelectionChanged.connect(self._on_selected)
 
-    def show_counts(self, confusion: list[list[int]]) -> None:
+    def show_counts(self, confusion: list[list[int]], classes: Sequence[Label]) -> None:
         self.clearContents()
+        self._classes, names = classes, list(map(str, classes))
+        self.setRowCount(len(names))
+        self.setColumnCount(len(names))
+        self.setHorizontalHeaderLabels(names)
+        self.setVerticalHeaderLabels(names)
         cells = [(r, c, count) for r, row in enumerate(confusion) for c, count in enumerate(row)]
         # Mistakes have their own scale, or the diagonal would wash them all out.
         most = {right: max(n for r, c, n in cells if (r == c) == right) for right in (True, False)}
-        for label, predicted, count in cells:
+        for truth, answer, count in cells:
             item = QTableWidgetItem(str(count))
-            item.setData(_STRENGTH, count and sqrt(count / most[label == predicted]))
-            meaning = f"{counted(count, 'sample')} labelled {label} and read as {predicted}"
-            item.setToolTip(meaning)
+            item.setData(_STRENGTH, count and sqrt(count / most[truth == answer]))
+            samples = counted(count, "sample")
+            meaning = f"{samples} labelled {names[truth]} and read as {names[answer]}"
+            item.setToolTip(tooltip(meaning))
             item.setData(Role.AccessibleTextRole, meaning)
-            self.setItem(label, predicted, item)
+            self.setItem(truth, answer, item)
 
     def _on_selected(self) -> None:
         for item in self.selectedItems():
-            self.chosen.emit(item.row(), item.column())
+            self.chosen.emit(self._classes[item.row()], self._classes[item.column()])

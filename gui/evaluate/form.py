@@ -10,13 +10,13 @@ from digitree.core.data.datasets import SKLEARN_DIGITS
 from digitree.core.evaluation import Experiment
 from digitree.core.evaluation.experiment import BUILTIN
 from digitree.core.evaluation.preview import Preview
-from digitree.gui.evaluate.source import SourcePicker
-from digitree.gui.evaluate.wording import (
+from digitree.gui.evaluate.picker import DataPicker
+from digitree.gui.evaluate.texts import (
+    ALL_FEATURE_NAMES,
+    ALL_SEARCHER_NAMES,
     DATA_NAMES,
-    FEATURE_NAMES,
-    SEARCHER_NAMES,
+    FORM_TIPS,
     SPLIT_RULE_NAMES,
-    TIPS,
 )
 from digitree.gui.inputs import GRID_NAMES, CountBox, PowerBox, Segmented, field
 from digitree.gui.widgets import STRETCH, column, label, row, rule, tooltip
@@ -27,7 +27,7 @@ _SWEEP = 15
 _REFERENCE_CHOICES = {
     SPLIT: "A split of the same data",
     BUILTIN: "The built-in references",
-    OWN: "The data’s own train side",
+    OWN: "The data’s own train set",
 }
 
 
@@ -36,27 +36,27 @@ class ExperimentForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._two_sided: bool | None = None  # None until the data has been looked at
-        self.data = SourcePicker("Test data", DATA_NAMES, TIPS["data"])
+        self._has_own_split: bool | None = None  # None until the data has been looked at
+        self.data = DataPicker("Test data", DATA_NAMES, FORM_TIPS["data"])
         self.label_column = QLineEdit(placeholderText="first, last, a name or a number")
         self.label_column.setMinimumWidth(240)
-        self._label_field = field("Label column", self.label_column, TIPS["label_column"])
-        self.references = SourcePicker("References", _REFERENCE_CHOICES, TIPS["references"])
+        self._label_field = field("Label column", self.label_column, FORM_TIPS["label_column"])
+        self.references = DataPicker("References", _REFERENCE_CHOICES, FORM_TIPS["references"])
         self.split = QSpinBox(minimum=1, maximum=99, singleStep=5, value=80, suffix="%")
         self.seed = QSpinBox(maximum=999_999)
         for caption, box, tip in (("Share", self.split, "split"), ("Seed", self.seed, "seed")):
             box.setKeyboardTracking(False)
             box.setAccessibleName(caption)
-            box.setToolTip(tooltip(TIPS[tip]))
+            box.setToolTip(tooltip(FORM_TIPS[tip]))
         self._split_row = _holder(
             label("Share", "caption"), self.split, STRETCH, label("Seed", "caption"), self.seed
         )
 
-        self.features = Segmented(FEATURE_NAMES)
+        self.features = Segmented(ALL_FEATURE_NAMES)
         self.grid = Segmented(GRID_NAMES)
         self.k, self.p = CountBox(), PowerBox()
         self.split_rule = Segmented(SPLIT_RULE_NAMES)
-        self.searchers = {name: QCheckBox(text) for name, text in SEARCHER_NAMES.items()}
+        self.searchers = {name: QCheckBox(text) for name, text in ALL_SEARCHER_NAMES.items()}
         self._lay_out()
 
         self.data.changed.connect(self._on_new_data)
@@ -75,7 +75,9 @@ class ExperimentForm(QWidget):
 
     def experiment(self) -> Experiment:
         references = self.references.value()
-        implied = references in (SPLIT, OWN) or (references == BUILTIN and self._two_sided is False)
+        implied = references in (SPLIT, OWN) or (
+            references == BUILTIN and self._has_own_split is False
+        )
         return Experiment(
             data=self.data.value(),
             train=None if implied else references,
@@ -98,7 +100,7 @@ class ExperimentForm(QWidget):
         chosen = self.experiment()
         if self.references.is_path() or chosen.split is not None:
             return chosen
-        return replace(chosen, train=None, split=0.8 if self._two_sided is False else None)
+        return replace(chosen, train=None, split=0.8 if self._has_own_split is False else None)
 
     def set_experiment(self, experiment: Experiment) -> None:
         with QSignalBlocker(self):
@@ -125,8 +127,8 @@ class ExperimentForm(QWidget):
         self.references.show_preview(preview.references if preview else None, otherwise)
         if preview is None:
             return
-        self._two_sided = preview.two_sided
-        if self.references.value() == OWN and not preview.two_sided:
+        self._has_own_split = preview.has_own_split
+        if self.references.value() == OWN and not preview.has_own_split:
             if self.features.value() == "raw":
                 self.references.set_value(SPLIT)
             else:
@@ -141,7 +143,7 @@ class ExperimentForm(QWidget):
         searchers = QGridLayout()
         searchers.setVerticalSpacing(4)
         for place, box in enumerate(self.searchers.values()):
-            box.setToolTip(tooltip(TIPS["search"]))
+            box.setToolTip(tooltip(FORM_TIPS["search"]))
             searchers.addWidget(box, *divmod(place, 2))
         self.setLayout(
             column(
@@ -151,16 +153,16 @@ class ExperimentForm(QWidget):
                 self._split_row,
                 rule(),
                 row(
-                    field("Features", self.features, TIPS["features"]),
+                    field("Features", self.features, FORM_TIPS["features"]),
                     STRETCH,
-                    field("Grid", self.grid, TIPS["grid"]),
+                    field("Grid", self.grid, FORM_TIPS["grid"]),
                     spacing=4,
                 ),
                 row(
-                    field("k", self.k, TIPS["k"]),
-                    field("p", self.p, TIPS["p"]),
+                    field("k", self.k, FORM_TIPS["k"]),
+                    field("p", self.p, FORM_TIPS["p"]),
                     STRETCH,
-                    field("Textbook tree’s axes", self.split_rule, TIPS["split_rule"]),
+                    field("Textbook tree’s axes", self.split_rule, FORM_TIPS["split_rule"]),
                     spacing=4,
                 ),
                 column(label("Searchers", "caption"), searchers, spacing=4),
@@ -170,7 +172,7 @@ class ExperimentForm(QWidget):
         )
 
     def _on_new_data(self) -> None:
-        self._two_sided = None
+        self._has_own_split = None
         self.label_column.clear()
         self._label_field.hide()
         if self.data.is_path() and not self.references.is_path():
@@ -192,7 +194,7 @@ class ExperimentForm(QWidget):
         self.split_rule.setEnabled(self.searchers["textbook"].isChecked())
         choices = self.references.box.model()
         assert isinstance(choices, QStandardItemModel)
-        choices.item(self.references.box.findData(OWN)).setEnabled(self._two_sided is not False)
+        choices.item(self.references.box.findData(OWN)).setEnabled(self._has_own_split is not False)
 
 
 def _holder(*parts: QWidget | None) -> QWidget:

@@ -8,23 +8,15 @@ from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from digitree.core.evaluation import Report
+from digitree.core.model.results import Label
+from digitree.core.phrases import counted
 from digitree.gui import theme
 from digitree.gui.evaluate.confusion import ConfusionTable
-from digitree.gui.evaluate.race import RaceTable
+from digitree.gui.evaluate.runs import RunsTable
 from digitree.gui.evaluate.samples import SamplesCard
 from digitree.gui.evaluate.sweep import SweepPlot
-from digitree.gui.evaluate.wording import TIPS, percent
-from digitree.gui.widgets import (
-    STRETCH,
-    Card,
-    button,
-    column,
-    counted,
-    label,
-    row,
-    set_role,
-    tooltip,
-)
+from digitree.gui.evaluate.texts import FORM_TIPS, percent
+from digitree.gui.widgets import STRETCH, Card, button, column, label, row, set_role, tooltip
 
 _KEPT = 8
 
@@ -45,7 +37,7 @@ class ResultsView(QWidget):
         self.confusion = ConfusionTable()
         self.samples = SamplesCard()
         self.sweep = SweepPlot()
-        self.race = RaceTable()
+        self.race = RunsTable()
         self.agreement = label(role="good")
         axes = label("rows: label · columns: read as", "caption")
         layout.addWidget(_titled("Confusion matrix", axes, self.confusion), 1, 0)
@@ -81,7 +73,7 @@ class ResultsView(QWidget):
 
     def say(self, text: str, role: str = "caption") -> None:
         """Show `text` under the report's own notes."""
-        lines = filter(None, [*(self.report.notes if self.report else ()), text])
+        lines = filter(None, [*(self.report.data_notes if self.report else ()), text])
         self.notes.setText("\n".join(lines))
         self.notes.setVisible(bool(self.notes.text()))
         set_role(self.notes, role)
@@ -91,7 +83,8 @@ class ResultsView(QWidget):
         self.score = label(role="figure")
         self.facts = label(role="caption")
         self.notes = label(role="caption", wrap=True)
-        for shrinking in (self.score, self.facts, self.notes):
+        self.warning = label(role="warning", wrap=True)
+        for shrinking in (self.score, self.facts, self.notes, self.warning):
             shrinking.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.history = QComboBox()
         self.history.setAccessibleName("Recent results")
@@ -113,7 +106,7 @@ class ResultsView(QWidget):
         headline.addLayout(column(STRETCH, self.score, self.facts, STRETCH, spacing=1), 1)
         exports = row(self.history, self.export_csv, self.export_json, spacing=6)
         headline.addLayout(exports)
-        card = Card(headline, self.command, self.notes, spacing=5)
+        card = Card(headline, self.warning, self.command, self.notes, spacing=5)
         card.body.setContentsMargins(16, 7, 16, 11)
         return card
 
@@ -123,10 +116,12 @@ class ResultsView(QWidget):
         self.accuracy.setText(percent(first.accuracy))
         self.score.setText(f"{first.correct:,} of {first.total:,} right")
         references = counted(report.reference_count, "reference")
-        twins = f"{report.duplicates:,}" if report.duplicates else "None"
+        duplicates = f"{report.duplicates:,}" if report.duplicates else "None"
         verb = "stand" if report.duplicates > 1 else "stands"
-        self.facts.setText(f"{twins} of them also {verb} among the {references}")
-        self.facts.setToolTip(tooltip(f"{self.facts.text()}.\n{TIPS['duplicates']}"))
+        self.facts.setText(f"{duplicates} of them also {verb} among the {references}")
+        self.facts.setToolTip(tooltip(f"{self.facts.text()}.\n{FORM_TIPS['duplicates']}"))
+        self.warning.setText(report.warning or "")
+        self.warning.setVisible(bool(report.warning))
         self.say("")
         self.command.setText(experiment.command())
         self.command.setCursorPosition(0)
@@ -134,7 +129,7 @@ class ResultsView(QWidget):
             tooltip(f"The same experiment as a command:\n{self.command.text()}")
         )
 
-        self.confusion.show_counts(first.confusion.tolist())
+        self.confusion.show_counts(first.confusion.tolist(), report.classes)
         self.samples.show_mistakes(report)
         self.sweep.show_sweep(report.accuracy_by_k, experiment.k)
         self.race.show_reports(together)
@@ -145,7 +140,7 @@ class ResultsView(QWidget):
         set_role(self.agreement, "good" if agree else "warning")
         self.agreement.setVisible(len(report.runs) > 1)
 
-    def _show_cell(self, truth: int, answer: int) -> None:
+    def _show_cell(self, truth: Label, answer: Label) -> None:
         if self.report:
             self.samples.show_cell(self.report, truth, answer)
 

@@ -13,16 +13,18 @@ from PySide6.QtWidgets import (
 )
 
 from digitree.core.evaluation import Report
+from digitree.core.model.results import Label
+from digitree.core.phrases import counted
 from digitree.gui import theme
 from digitree.gui.images import paint_thumbnail
-from digitree.gui.neighbors import Index, NeighborStrip, Role
-from digitree.gui.widgets import Card, button, counted, label, row, rule, tooltip
+from digitree.gui.neighbors import ModelIndex, NeighborStrip, Role
+from digitree.gui.widgets import Card, button, label, row, rule, tooltip
 
 _SIDE = 48
 _CELL = QSize(_SIDE + 6, _SIDE + 20)
 
 
-class _SampleModel(QAbstractListModel):
+class _TestModel(QAbstractListModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.report: Report | None = None
@@ -33,10 +35,10 @@ class _SampleModel(QAbstractListModel):
         self.report, self.samples = report, samples
         self.endResetModel()
 
-    def rowCount(self, parent: Index | None = None) -> int:
+    def rowCount(self, parent: ModelIndex | None = None) -> int:
         return 0 if parent is not None and parent.isValid() else len(self.samples)
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = Role.DisplayRole) -> Any:
         if not index.isValid() or self.report is None:
             return None
         sample = self.samples[index.row()]
@@ -52,15 +54,15 @@ class _SampleModel(QAbstractListModel):
         return None
 
 
-class _Tile(QStyledItemDelegate):
-    def __init__(self, view: QListView, model: _SampleModel) -> None:
+class _TestTile(QStyledItemDelegate):
+    def __init__(self, view: QListView, model: _TestModel) -> None:
         super().__init__(view)
         self._model = model
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return _CELL
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         report, colors = self._model.report, theme.colors()
         assert report and report.evidence
         tile = QRectF(option.rect.left(), option.rect.top(), _SIDE, _SIDE)
@@ -87,11 +89,11 @@ class SamplesCard(Card):
         self.title = label(role="heading")
         self.back = button("Show all mistakes", "segment")
         self.back.clicked.connect(self.mistakes_wanted)
-        self._model = _SampleModel(self)
+        self._model = _TestModel(self)
         self.list = QListView()
         self.list.setAccessibleName("Test samples")
         self.list.setModel(self._model)
-        self.list.setItemDelegate(_Tile(self.list, self._model))
+        self.list.setItemDelegate(_TestTile(self.list, self._model))
         self.list.setFlow(QListView.Flow.LeftToRight)
         self.list.setWrapping(True)
         self.list.setUniformItemSizes(True)
@@ -125,7 +127,7 @@ class SamplesCard(Card):
         self.back.hide()
         self._show(report, mistakes, counted(len(mistakes), "mistake"))
 
-    def show_cell(self, report: Report, truth: int, answer: int) -> None:
+    def show_cell(self, report: Report, truth: Label, answer: Label) -> None:
         samples = report.samples_in(truth, answer)
         self.back.show()
         title = f"{counted(len(samples), 'sample')} labelled {truth} and read as {answer}"
@@ -137,14 +139,14 @@ class SamplesCard(Card):
         self.list.setCurrentIndex(self._model.index(0))
         self._show_neighbors(self.list.currentIndex())
 
-    def _show_neighbors(self, index: Index) -> None:
+    def _show_neighbors(self, index: ModelIndex) -> None:
         report = self._model.report
         if report is None or not index.isValid():
             self.sentence.setText("Choose a cell with a number in it to see its samples.")
             self.neighbors.show_neighbors([])
             return
         sample = self._model.samples[index.row()]
-        answer = int(report.runs[0].predicted[sample])
+        answer = report.runs[0].predicted.item(sample)
         self.sentence.setText(
             f"Labelled {report.labels[sample]}, and these neighbours voted {answer}"
             f"  ·  {report.names[sample]}"

@@ -8,7 +8,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from digitree.gui import theme
-from digitree.gui.evaluate.wording import percent
+from digitree.gui.evaluate.texts import percent
 from digitree.gui.widgets import label
 
 _TICK_STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50)

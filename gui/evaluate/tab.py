@@ -8,18 +8,19 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFileDialog, QProgressBar, QSizePolicy, QStackedWidget, QWidget
 
-from digitree.core.data.datasets import DataError
+from digitree.core.concurrency.process import ChildProcess
+from digitree.core.errors import LabelColumnError
 from digitree.core.evaluation import Experiment, Report, evaluate, export
 from digitree.core.evaluation.experiment import preset_a, preset_b
 from digitree.core.evaluation.preview import Preview, preview
-from digitree.core.evaluation.process import Stopped, Worker
+from digitree.core.workspace.jobs import Job, Scheduler
 from digitree.gui import theme
-from digitree.gui.evaluate import wording
+from digitree.gui.evaluate import texts
 from digitree.gui.evaluate.form import ExperimentForm
 from digitree.gui.evaluate.results import ResultsView
 from digitree.gui.evaluate.welcome import Welcome
-from digitree.gui.jobs import Job, JobThread
 from digitree.gui.widgets import Card, button, label, row, scrolling, set_role, tooltip
+from digitree.gui.wording import explain
 
 _PANEL_WIDTH = 350
 _PREVIEW_DELAY_MS = 200
@@ -27,11 +28,11 @@ _SAVERS = {"csv": export.save_csv, "json": export.save_json}
 
 
 class EvaluateTab(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, scheduler: Scheduler) -> None:
         super().__init__()
-        self._worker = Worker()
-        self._jobs = JobThread("evaluate", self)
-        self._saving = JobThread("export", self)
+        self._child = ChildProcess()
+        self._jobs = scheduler.queue("evaluate")
+        self._saving = scheduler.queue("export")
         self._previewing: Job | None = None
         self._preview_is_stale = True
         self.running = False
@@ -71,22 +72,18 @@ class EvaluateTab(QWidget):
     def cancel(self) -> None:
         if self.running:
             self._jobs.cancel()
-            self._worker.interrupt()
             self._finish("Cancelled.")
             if self._preview_is_stale:
                 self._preview_timer.start()
 
-    def shutdown(self) -> None:
+    def release(self) -> None:
+        """End the child process, once the scheduler has shut down."""
         self._preview_timer.stop()
-        self._jobs.cancel()
-        self._worker.interrupt()
-        self._jobs.shutdown()
-        self._saving.shutdown()
-        self._worker.close()
+        self._child.close()
 
     def _make_panel(self) -> Card:
         self.preset_a, self.preset_b = (
-            button(title, tip=story) for title, story in (wording.PRESET_A, wording.PRESET_B)
+            button(title, tip=story) for title, story in (texts.PRESET_A, texts.PRESET_B)
         )
         self.form = ExperimentForm()
         self.status = label(role="caption", wrap=True)
@@ -117,7 +114,7 @@ class EvaluateTab(QWidget):
         self._preview_timer.stop()
         work = partial(preview, self.form.experiment())
         self._previewing = self._jobs.submit(
-            lambda job: self._worker.call(work, lambda *_: job.check()),
+            lambda job: self._child.call(work, cancelled=lambda: job.cancelled),
             self._on_preview,
             self._on_preview_error,
         )
@@ -151,9 +148,10 @@ class EvaluateTab(QWidget):
 
         def run_one(job: Job, experiment: Experiment) -> Report:
             prefix = f"k={experiment.k}: " if len(experiments) > 1 else ""
-            return self._worker.call(
+            return self._child.call(
                 partial(evaluate, experiment, evidence=True),
                 lambda stage, done, total: job.report((prefix + stage, done, total)),
+                lambda: job.cancelled,
             )
 
         if self._preview_timer.isActive():
@@ -197,15 +195,12 @@ class EvaluateTab(QWidget):
         self.preset_b.setEnabled(not running)
 
     def _show_error(self, error: Exception) -> None:
-        message = "There is not enough memory." if isinstance(error, MemoryError) else str(error)
-        self._say(wording.without_options(message), "error")
-        if "--label-column" in message:
+        self._say(explain(error), "error")
+        if isinstance(error, LabelColumnError):
             self.form.ask_for_label_column()
-        if not isinstance(error, DataError | Stopped | MemoryError):
-            raise error  # a fault of ours, for the window's hook to log
 
     def _say(self, text: str, role: str = "caption") -> None:
-        self.status.setText(wording.breakable(text))
+        self.status.setText(texts.breakable(text))
         self.status.setToolTip(tooltip(text))
         self.status.setVisible(bool(text))
         set_role(self.status, role)

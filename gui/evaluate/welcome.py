@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from digitree.gui.evaluate.wording import PRESET_A, PRESET_B
+from digitree.gui.evaluate.texts import PRESET_A, PRESET_B
 from digitree.gui.widgets import STRETCH, Card, button, column, label, row
 
 _INTRODUCTION = (

@@ -16,28 +16,28 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from digitree.core.data.store import TaughtSample
-from digitree.core.ink.types import Bitmap
+from digitree.core.features.ink import Bitmap
+from digitree.core.phrases import with_article
+from digitree.core.store.samples import TaughtSample
+from digitree.core.workspace.jobs import JobQueue
 from digitree.gui import theme
 from digitree.gui.images import paint_thumbnail
-from digitree.gui.jobs import JobThread
-from digitree.gui.neighbors import Index, Role
-from digitree.gui.widgets import with_article
+from digitree.gui.neighbors import ModelIndex, Role
 
 _SIDE = 72
 _CELL = QSize(_SIDE + 10, _SIDE + 10)
 
 
 def _thumbnails(samples: list[TaughtSample]) -> dict[TaughtSample, Bitmap]:
-    from digitree.core.ink.grid import ink_to_grid
+    from digitree.core.features.grid import ink_to_grid
 
     return {sample: ink_to_grid(sample.ink, 32) for sample in samples}
 
 
-class SampleModel(QAbstractListModel):
+class TaughtModel(QAbstractListModel):
     images_arrived = Signal()
 
-    def __init__(self, jobs: JobThread, parent: QObject) -> None:
+    def __init__(self, jobs: JobQueue, parent: QObject) -> None:
         super().__init__(parent)
         self.samples: list[TaughtSample] = []
         self._jobs = jobs
@@ -60,10 +60,10 @@ class SampleModel(QAbstractListModel):
             self._timer.start()
         return self._images[key]
 
-    def rowCount(self, parent: Index | None = None) -> int:
+    def rowCount(self, parent: ModelIndex | None = None) -> int:
         return 0 if parent is not None and parent.isValid() else len(self.samples)
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: ModelIndex, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.ToolTipRole) or not index.isValid():
             return None
         sample = self.samples[index.row()]
@@ -79,15 +79,15 @@ class SampleModel(QAbstractListModel):
         self.images_arrived.emit()
 
 
-class _Tile(QStyledItemDelegate):
-    def __init__(self, model: SampleModel) -> None:
+class _TaughtTile(QStyledItemDelegate):
+    def __init__(self, model: TaughtModel) -> None:
         super().__init__(model)
         self._model = model
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
         return _CELL
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         colors = theme.colors()
         sample = self._model.samples[index.row()]
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
@@ -109,12 +109,12 @@ class _Tile(QStyledItemDelegate):
 
 
 class Gallery(QListView):
-    def __init__(self, jobs: JobThread) -> None:
+    def __init__(self, jobs: JobQueue) -> None:
         super().__init__()
-        self._model = SampleModel(jobs, self)
+        self._model = TaughtModel(jobs, self)
         self._model.images_arrived.connect(self.viewport().update)
         self.setModel(self._model)
-        self.setItemDelegate(_Tile(self._model))
+        self.setItemDelegate(_TaughtTile(self._model))
         self.setObjectName("samples")
         self.setAccessibleName("Taught samples")
         self.setFlow(QListView.Flow.LeftToRight)

@@ -1,33 +1,20 @@
 """The "My handwriting" dialog."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QStackedLayout, QWidget
 
-from digitree.core.data.store import EXPORT_SUFFIX, SampleStore, TaughtSample
+from digitree.core.phrases import counted
+from digitree.core.store.samples import EXPORT_SUFFIX, TaughtSample
+from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
-from digitree.gui.commands import make_action
+from digitree.gui.commands import Key, make_action
 from digitree.gui.handwriting.gallery import Gallery
-from digitree.gui.handwriting.library import Library
-from digitree.gui.history import History
 from digitree.gui.inputs import DigitKeys, Segmented, typed_digit
 from digitree.gui.notices import Banner, Toast
-from digitree.gui.widgets import (
-    STRETCH,
-    Card,
-    button,
-    column,
-    counted,
-    label,
-    row,
-    rule,
-    tool_button,
-)
-
-Key = QKeySequence.StandardKey
+from digitree.gui.widgets import STRETCH, Card, button, column, label, row, rule, tool_button
 
 _FILTER = f"Digitree handwriting (*{EXPORT_SUFFIX});;All files (*)"
 _EMPTY = (
@@ -37,12 +24,11 @@ _EMPTY = (
 
 
 class HandwritingView(QDialog):
-    def __init__(self, parent: QWidget, library: Library) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
         super().__init__(parent)
         self.setWindowTitle("My handwriting")
-        self._library = library
+        self._handwriting, self._history = workspace.handwriting, workspace.history
         self._samples: list[TaughtSample] = []
-        self._history = History(self)
         self._undo = make_action(self, "undo_sample", "Undo", Key.Undo, icon="undo")
         self._redo = make_action(self, "redo_sample", "Redo", "Ctrl+Shift+Z", Key.Redo, icon="redo")
         self._delete = make_action(
@@ -60,13 +46,13 @@ class HandwritingView(QDialog):
         self._empty = label(role="muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedLayout()
-        self.gallery = Gallery(library.jobs)
+        self.gallery = Gallery(workspace.scheduler.queue("thumbnails"))
         self._lay_out()
         self.toast = Toast(self, edge=-76)
         self.banner = Banner(self, top=12)
 
-        library.changed.connect(self._reload)
-        self._history.changed.connect(self._enable)
+        self._handwriting.changed.add(self._reload)
+        self._history.changed.add(self._enable)
         self.gallery.selectionModel().selectionChanged.connect(self._enable)
         self._filter.changed.connect(self._show)
         self._keys.chosen.connect(self._relabel)
@@ -106,7 +92,7 @@ class HandwritingView(QDialog):
 
     def _reload(self) -> None:
         if self.isVisible():
-            self._library.use(SampleStore.samples, self._adopt, self.banner.say, writes=False)
+            self._handwriting.load(self._adopt)
 
     def _adopt(self, samples: list[TaughtSample]) -> None:
         first = not self._samples
@@ -132,55 +118,23 @@ class HandwritingView(QDialog):
         self._keys.setEnabled(count > 0)
         self._delete.setEnabled(count > 0)
         self._export.setEnabled(bool(self._samples))
-        self._undo.setEnabled(bool(self._history.done))
-        self._redo.setEnabled(bool(self._history.undone))
-
-    def _edit_chosen(
-        self, name: str, change: Callable[[SampleStore, list[TaughtSample]], str]
-    ) -> None:
-        if not (chosen := self.gallery.chosen()):
-            return
-
-        def undo(store: SampleStore) -> str:
-            store.restore(chosen)
-            return f"Restored {counted(len(chosen), 'sample')}"
-
-        self._library.edit(
-            self._history,
-            name,
-            lambda store: change(store, chosen),
-            undo,
-            self.toast.say,
-            self.banner.say,
-        )
+        # The history is the window's. From here, a change to the canvas would go unseen.
+        for action, steps in ((self._undo, self._history.done), (self._redo, self._history.undone)):
+            action.setEnabled(bool(steps) and steps[-1].edits_samples)
 
     def _relabel(self, digit: int) -> None:
-        def relabel(store: SampleStore, chosen: list[TaughtSample]) -> str:
-            store.restore(replace(sample, label=digit) for sample in chosen)  # all in one write
-            return f"Relabelled {counted(len(chosen), 'sample')} as {digit}"
-
-        self._edit_chosen("Relabel", relabel)
+        if chosen := self.gallery.chosen():
+            self._handwriting.relabel(chosen, digit)
 
     def _delete_chosen(self) -> None:
-        def delete(store: SampleStore, chosen: list[TaughtSample]) -> str:
-            store.delete(sample.id for sample in chosen)
-            return f"Deleted {counted(len(chosen), 'sample')}"
-
-        self._edit_chosen("Delete", delete)
+        if chosen := self.gallery.chosen():
+            self._handwriting.delete(chosen)
 
     def _import_file(self) -> None:
         if path := QFileDialog.getOpenFileName(self, "Import handwriting", "", _FILTER)[0]:
-            self._library.use(
-                lambda store: f"Imported {counted(store.import_from(path), 'new sample')}",
-                self.toast.say,
-                self.banner.say,
-            )
+            self._handwriting.import_from(Path(path))
 
     def _export_file(self) -> None:
         name = f"handwriting{EXPORT_SUFFIX}"
         if path := QFileDialog.getSaveFileName(self, "Export handwriting", name, _FILTER)[0]:
-            self._library.use(
-                lambda store: store.export(path),
-                lambda _: self.toast.say(f"Exported to {path}"),
-                self.banner.say,
-            )
+            self._handwriting.export(Path(path), lambda: self.toast.say(f"Exported to {path}"))

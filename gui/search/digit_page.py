@@ -7,24 +7,29 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter, QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
-from digitree.core.ink.types import Bitmap, Ink
+from digitree.core.features.examples import example_strokes
+from digitree.core.features.ink import Bitmap
+from digitree.core.model.results import Prediction
+from digitree.core.model.settings import Settings
+from digitree.core.phrases import counted
 from digitree.core.replay.narration import Narrator
-from digitree.core.replay.race import Race, Track, sample_ink
+from digitree.core.replay.race import Race, RaceRunner
 from digitree.core.replay.steps import Moment
-from digitree.core.settings import Settings
+from digitree.core.workspace.compiler import Compiler
+from digitree.core.workspace.jobs import Job, JobQueue
 from digitree.gui import theme
 from digitree.gui.images import paint_thumbnail
 from digitree.gui.inputs import FEATURE_NAMES, GRID_NAMES, SEARCHER_NAMES, DigitKeys, Segmented
 from digitree.gui.neighbors import NeighborStrip
-from digitree.gui.search.marks import Picture
-from digitree.gui.search.page import Page, zoom
+from digitree.gui.search.figure import Figure, zoom
+from digitree.gui.search.page import SearchPage
 from digitree.gui.search.player import Player
 from digitree.gui.search.race_chart import RaceChart
 from digitree.gui.search.tree_card import TreeCard
-from digitree.gui.widgets import STRETCH, Card, column, counted, label, row, set_role
+from digitree.gui.widgets import STRETCH, Card, column, label, row, set_role
 
 if TYPE_CHECKING:
-    from digitree.core.data.store import SampleStore
+    from digitree.core.model.model import Model
 
 _FIRST_SAMPLE = 3
 _STRIP_HEIGHT = 90
@@ -32,7 +37,7 @@ _TREES = "kdtree", "textbook"
 _TAUGHT_NOTE = "Your samples join the tree here, so Draw counts differently."
 
 
-class _Thumbnail(Picture):
+class _QueryFigure(Figure):
     def __init__(self) -> None:
         super().__init__("The digit searched for")
         self.setFixedSize(68, 68)
@@ -42,20 +47,21 @@ class _Thumbnail(Picture):
         paint_thumbnail(painter, area, self.grid)
 
 
-class DigitPage(Page):
+class DigitPage(SearchPage):
     title = "This digit"
     summary = "Replay the real search for the selected digit. Point at a node to see why."
     player: Player
 
     raced = Signal(object)  # a Race, or None
 
-    def __init__(self) -> None:
-        super().__init__("search-digit")
+    def __init__(self, jobs: JobQueue, compiler: Compiler) -> None:
+        super().__init__(jobs, compiler)
         self.race: Race | None = None
-        self._track = Track()
-        self._ink: Ink | None = None
+        self._runner = RaceRunner()
+        self._digit: Prediction | None = None
         self._sample = _FIRST_SAMPLE
-        self._context: tuple[Settings, SampleStore | None, object] | None = None
+        self._model: Model | None = None
+        self._search = ""
 
         self.tree_choice = Segmented({name: SEARCHER_NAMES[name] for name in _TREES})
         self.tree_choice.setAccessibleName("Tree to replay")
@@ -68,7 +74,7 @@ class DigitPage(Page):
         self.heading = label(role="figure")
         self._details = label(role="caption", wrap=True)
         self._taught_note = label(_TAUGHT_NOTE, "caption", wrap=True)
-        self._thumbnail = _Thumbnail()
+        self._thumbnail = _QueryFigure()
         self._samples = DigitKeys("sample", "Search for {}")
         self._arrange()
 
@@ -78,26 +84,25 @@ class DigitPage(Page):
         self._samples.chosen.connect(self._choose_sample)
         self._show_race(None)
 
-    def show_ink(self, ink: Ink | None, settings: Settings, store: "SampleStore | None") -> None:
+    def show_digit(self, digit: Prediction | None, model: "Model", search: str) -> None:
         """Asking again for what is shown leaves the replay where it is."""
-        context = settings, store, None if store is None else store.revision
-        if ink is self._ink and context == self._context:
+        if digit is self._digit and model is self._model:
             return
-        chosen_anew = self._context is None or settings.search != self._context[0].search
-        if chosen_anew and settings.search in _TREES:
-            self.tree_choice.set_value(settings.search)
-        self._ink, self._context = ink, context
+        if search != self._search and search in _TREES:
+            self.tree_choice.set_value(search)
+        self._digit, self._model, self._search = digit, model, search
         self._start()
 
     def expect(self, settings: Settings) -> None:
         """Let go of searchers that these settings cannot use. They may take hundreds of MB."""
-        old = self._context[0] if self._context else settings
-        if (old.grid, old.features) != (settings.grid, settings.features):
-            self._forget()
+        features = self._model.features if self._model else None
+        if features and (features.grid, features.name) != (settings.grid, settings.features):
+            self.forget()
 
-    def close_down(self) -> None:
-        super().close_down()
-        self._forget()
+    def forget(self) -> None:
+        self.jobs.cancel()
+        self._runner, self._model = RaceRunner(), None
+        self._show_race(None)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self.strip.setFixedHeight(round(_STRIP_HEIGHT * zoom(self)))
@@ -122,24 +127,23 @@ class DigitPage(Page):
         grid.setColumnStretch(1, 4)
         grid.setRowStretch(0, 1)
 
-    def _forget(self) -> None:
-        self.jobs.cancel()
-        self._track, self._context = Track(), None
-        self._show_race(None)
-
     def _choose_sample(self, label: int) -> None:
         self._sample = label
         self._start()
 
     def _start(self) -> None:
-        if self._context is None:
+        model, digit, sample, runner = self._model, self._digit, self._sample, self._runner
+        if model is None:
             return
-        (settings, store, _), is_sample = self._context, self._ink is None
-        ink = sample_ink(self._sample) if self._ink is None else self._ink
-        self.heading.setText("The canvas is empty: try a sample" if is_sample else "Your digit")
-        self._samples.setVisible(is_sample)
+
+        def race(job: Job) -> Race:
+            chosen = digit or model.predict(tuple(example_strokes(sample)))
+            return runner.race(model, chosen, job.check)
+
+        self.heading.setText("Your digit" if digit else "The canvas is empty: try a sample")
+        self._samples.setVisible(digit is None)
         self._show_race(None)
-        self.run(lambda job: self._track.race(ink, settings, store, job.check), self._show_race)
+        self.run(race, self._show_race)
 
     def _show_race(self, race: Race | None) -> None:
         self.race = race
@@ -148,9 +152,9 @@ class DigitPage(Page):
         self._thumbnail.grid = race.grid if race else None
         self._thumbnail.update()
         self._details.setText(_details(race) if race else "\n")
-        self._taught_note.setVisible(race is not None and race.references.is_taught(-1))
+        self._taught_note.setVisible(race is not None and len(race.model.indexes) > 1)
         if race:
-            same = f"✓ Same {counted(race.settings.k, 'neighbour')}"
+            same = f"✓ Same {counted(race.model.k, 'neighbour')}"
             self.agreement.setText(same if race.agreed else "✗ They disagree")
             set_role(self.agreement, "good" if race.agreed else "warning")
             self._load_replay()
@@ -166,14 +170,14 @@ class DigitPage(Page):
     def _show_moment(self, narrator: Narrator, moment: Moment) -> None:
         assert self.race
         self.tree.show_moment(narrator, moment)
-        self.strip.show_neighbors(self.race.neighbors(moment), slots=self.race.settings.k)
+        self.strip.show_neighbors(self.race.neighbors(moment), slots=self.race.model.k)
 
 
 def _details(race: Race) -> str:
-    settings = race.settings
-    p = "∞" if settings.p == math.inf else f"{settings.p:g}"
+    model = race.model
+    p = "∞" if model.p == math.inf else f"{model.p:g}"
     return (
-        f"{GRID_NAMES[settings.grid]} · {FEATURE_NAMES[settings.features]} · "
-        f"k = {settings.k} · p = {p}\n"
-        f"{len(race.references):,} samples in {race.dimensions:,} dimensions"
+        f"{GRID_NAMES[model.features.grid]} · {FEATURE_NAMES[model.features.name]} · "
+        f"k = {model.k} · p = {p}\n"
+        f"{race.model.reference_count:,} samples in {race.dimensions:,} dimensions"
     )

@@ -4,21 +4,23 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QShowEvent
 
 from digitree.core.replay.dimensions import LEAF_SIZE, POINTS, QUERIES, K, measure_dimensions
+from digitree.core.workspace.compiler import Compiler
+from digitree.core.workspace.jobs import Job, JobQueue
 from digitree.gui import theme
-from digitree.gui.jobs import Job
 from digitree.gui.search.dimensions_plot import DimensionsPlot
-from digitree.gui.search.marks import Align, Picture
-from digitree.gui.search.page import Page
+from digitree.gui.search.figure import Figure
+from digitree.gui.search.page import SearchPage
+from digitree.gui.search.symbols import Align
 from digitree.gui.widgets import Card, label, row
 
 _LESSONS = {
     "One axis says less and less": "The textbook tree skips a side only if the gap along one "
     "axis beats the k-th best distance. Spread a distance over many axes, and that is rare.",
     "Random points defeat any tree": "In many dimensions they are all about equally far apart.",
-    "Digits are not random": "They vary along few directions. Our kd-tree turns to face those, "
-    "and measures the gap to a whole box.",
-    "Good features help again": "The stars are the search on the first page. Shape features "
-    "put like digits close together, and leave the rest easy to skip.",
+    "Digits are not random": "They vary along few directions. Our kd-tree splits along those "
+    "(PCA), and measures the gap to a whole box.",
+    "Good features help again": "The stars are the search on the first page. Shape’s network "
+    "puts like digits close together, and leaves the rest easy to skip.",
 }
 _METHOD = (
     f"Measured now: {POINTS:,} points, {QUERIES} queries, k = {K}, p = 2, leaves of {LEAF_SIZE}. "
@@ -26,7 +28,7 @@ _METHOD = (
 )
 
 
-class _Lessons(Picture):
+class _Lessons(Figure):
     def __init__(self) -> None:
         super().__init__("What the plot shows")
         self.setAccessibleDescription(" ".join(f"{a}. {b}" for a, b in _LESSONS.items()))
@@ -43,12 +45,12 @@ class _Lessons(Picture):
                 area.setTop(painter.boundingRect(area, wrapped, text).bottom() + gap)
 
 
-class DimensionsPage(Page):
+class DimensionsPage(SearchPage):
     title = "Dimensions"
     summary = "From the playground to real digits: when can a tree still skip points?"
 
-    def __init__(self) -> None:
-        super().__init__("search-dimensions")
+    def __init__(self, jobs: JobQueue, compiler: Compiler) -> None:
+        super().__init__(jobs, compiler)
         self.plot = DimensionsPlot()
         self._started = False
         layout = row(spacing=theme.GAP)

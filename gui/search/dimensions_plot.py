@@ -6,11 +6,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
 from digitree.core.replay.dimensions import DIMENSIONS, Measurement
-from digitree.core.replay.narration import percent
+from digitree.core.replay.narration import share_text
 from digitree.core.replay.race import Race
 from digitree.gui import theme
-from digitree.gui.search.marks import Align, Picture, pen, searcher_color, write, write_over
-from digitree.gui.search.page import zoom
+from digitree.gui.search.figure import Figure, zoom
+from digitree.gui.search.symbols import Align, pen, searcher_color, write, write_over
 
 _SERIES = {
     ("textbook", "random"): "Textbook tree, random points",
@@ -20,7 +20,7 @@ _SERIES = {
 }
 
 
-class DimensionsPlot(Picture):
+class DimensionsPlot(Figure):
     def __init__(self) -> None:
         super().__init__("Share of points compared, by number of dimensions")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -66,7 +66,7 @@ class DimensionsPlot(Picture):
 
     def _share_text(self, series: tuple[str, str]) -> str:
         measured = self._chosen < len(self.measurements)
-        return percent(self.measurements[self._chosen].shares[series]) if measured else "…"
+        return share_text(self.measurements[self._chosen].shares[series]) if measured else "…"
 
     def _frame(self) -> QRectF:
         return self.area().adjusted(52, 84, -26, -50)
@@ -83,7 +83,7 @@ class DimensionsPlot(Picture):
             painter.setPen(pen(colors.border if share else colors.faint))
             painter.drawLine(start, self._place(DIMENSIONS[-1], share))
             anchor = start - QPointF(12, 0)
-            write(painter, anchor, percent(share), colors.muted, 14, align=Align.AlignRight)
+            write(painter, anchor, share_text(share), colors.muted, 14, align=Align.AlignRight)
         for index, dimensions in enumerate(DIMENSIONS):
             foot, chosen = self._place(dimensions, 0), index == self._chosen
             if chosen:
@@ -110,7 +110,7 @@ class DimensionsPlot(Picture):
 
     def _paint_race(self, painter: QPainter, race: Race) -> None:
         for name in race.narrators:
-            share = race.laps[name].points_compared / len(race.references)
+            share = race.laps[name].points_compared / race.model.reference_count
             centre, color = self._place(race.dimensions, share), searcher_color(name)
             star = [
                 centre + QPointF(math.sin(turn), -math.cos(turn)) * (5.5 if corner % 2 else 12)
@@ -122,7 +122,7 @@ class DimensionsPlot(Picture):
             painter.drawPolygon(QPolygonF(star))
             right = race.dimensions <= DIMENSIONS[-3]
             anchor = centre + QPointF(15 if right else -15, 16 if share > 0.9 else 0)
-            text = f"This digit: {percent(share)}"
+            text = f"This digit: {share_text(share)}"
             write_over(painter, anchor, text, color, theme.colors().card, right)
 
 

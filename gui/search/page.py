@@ -1,41 +1,28 @@
-"""What the three pages share: a thread to search on, and a scale for large screens."""
+"""What the three pages share: a thread to search on."""
 
 from collections.abc import Callable
-from threading import Event, Lock
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
-from digitree.core import warmup
-from digitree.core.settings import SEARCHERS
-from digitree.gui.jobs import Callback, Cancelled, Job, JobThread
-
-if TYPE_CHECKING:
-    from digitree.gui.search.player import Player
+from digitree.core.model.settings import SEARCHERS
+from digitree.core.workspace.compiler import Compiler
+from digitree.core.workspace.jobs import Callback, Job, JobQueue
+from digitree.gui.search.player import Player
 
 T = TypeVar("T")
 
 COMPILING = "Compiling the other searchers for this computer. This takes a few seconds…"
 
-_ONE_COMPILER = Lock()  # the pages need the same code
 
-
-def zoom(widget: QWidget) -> float:
-    """How much to enlarge what a widget paints, so that it reads from the back of a room."""
-    size = widget.window().size()
-    return min(max(min(size.width() / 1280, size.height() / 720), 1.0), 2.0)
-
-
-class Page(QWidget):
+class SearchPage(QWidget):
     title: str
     summary: str
-    player: "Player | None" = None
+    player: Player | None = None
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, jobs: JobQueue, compiler: Compiler) -> None:
         super().__init__()
-        self.jobs = JobThread(name, self)
-        self._closing = Event()
-        self._compiled = False
+        self.jobs, self._compiler = jobs, compiler
 
     def run(
         self, work: Callable[[Job], T], on_done: Callback, on_progress: Callback | None = None
@@ -43,7 +30,7 @@ class Page(QWidget):
         """Replace any earlier work."""
 
         def compile_and_work(job: Job) -> T:
-            self._compile(job)
+            self._compiler.compile(SEARCHERS, lambda: job.report(COMPILING))
             job.check()
             return work(job)
 
@@ -55,25 +42,6 @@ class Page(QWidget):
 
         self.jobs.cancel()
         self.jobs.submit(compile_and_work, on_done, self._fail, report)
-
-    def close_down(self) -> None:
-        self.jobs.cancel()
-        self._closing.set()
-        if self.player:
-            self.player.pause()
-
-    def _compile(self, job: Job) -> None:
-        """Newer work needs this too, so only closing stops it."""
-        if self._compiled or all(map(warmup.is_compiled, SEARCHERS)):
-            self._compiled = True
-            return
-        job.report(COMPILING)
-        with _ONE_COMPILER:
-            for search in SEARCHERS:
-                if self._closing.is_set():
-                    raise Cancelled
-                warmup.compile_in_child(search, self._closing.is_set)
-        self._compiled = True
 
     def _say(self, message: str) -> None:
         if self.player:

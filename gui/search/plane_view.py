@@ -9,9 +9,9 @@ from digitree.core.replay.narration import Narrator
 from digitree.core.replay.plane import SIDE, PlaneNode, PlaneRun, Point, Scene, point_text
 from digitree.core.replay.steps import Moment
 from digitree.gui import theme
-from digitree.gui.search import marks
-from digitree.gui.search.marks import Align, Picture, pen
-from digitree.gui.search.page import zoom
+from digitree.gui.search import symbols
+from digitree.gui.search.figure import Figure, zoom
+from digitree.gui.search.symbols import Align, pen
 
 _AXIS, _MARGIN = 22, 10
 _GRIP = 13
@@ -25,7 +25,7 @@ _ARROWS: dict[int, tuple[int, int]] = {
 }
 
 
-class PlaneView(Picture):
+class PlaneView(Figure):
     edited = Signal(object)  # a Scene
 
     def __init__(self) -> None:
@@ -60,8 +60,8 @@ class PlaneView(Picture):
         painter.drawRect(square)
         for value in range(0, SIDE + 1, 2):
             x, y = self._place((value, 0)), self._place((0, value))
-            marks.write(painter, x + QPointF(0, 13), str(value), colors.muted, 12)
-            marks.write(
+            symbols.write(painter, x + QPointF(0, 13), str(value), colors.muted, 12)
+            symbols.write(
                 painter, y - QPointF(7, 0), str(value), colors.muted, 12, align=Align.AlignRight
             )
         if self._shown:
@@ -74,7 +74,7 @@ class PlaneView(Picture):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawEllipse(self._place(self._doomed), _GRIP, _GRIP)
         if not self._is_building():
-            marks.paint_query(painter, self._place(self.scene.query), 10)
+            symbols.paint_query(painter, self._place(self.scene.query), 10)
             if len(self.scene.points) <= _MOST_LABELS:
                 self._paint_label(painter, self.scene.query, "query")
 
@@ -156,21 +156,21 @@ class PlaneView(Picture):
         radius = 6.5 if count <= _MOST_LABELS else 4.8 if count <= 120 else 3.2
         for node, part in enumerate(run.nodes):
             state = replay.state(node, moment.position)
-            marks.paint_node(painter, self._place(part.point), radius, state)
+            symbols.paint_node(painter, self._place(part.point), radius, state)
             if count <= _MOST_LABELS:
                 self._paint_label(painter, part.point, point_text(part.point))
         if moment.node >= 0:
-            marks.paint_ring(painter, self._place(run.nodes[moment.node].point), radius + 7)
-        for rank, found in reversed(list(enumerate(moment.best, 1))):
+            symbols.paint_ring(painter, self._place(run.nodes[moment.node].point), radius + 7)
+        for rank, found in reversed(list(enumerate(moment.nearest, 1))):
             centre = self._place(run.scene.points[found.index])
-            marks.paint_rank(painter, centre, str(rank), max(radius + 3.5, 7.5))
+            symbols.paint_rank(painter, centre, str(rank), max(radius + 3.5, 7.5))
 
     def _paint_label(self, painter: QPainter, point: Point, text: str) -> None:
         """Above and to the right of the point, unless that is off the square."""
         right, above = point[0] < 0.85 * SIDE, point[1] < 0.93 * SIDE
         anchor = self._place(point) + QPointF(9 if right else -9, -15 if above else 15)
         colors = theme.colors()
-        marks.write_over(painter, anchor, text, colors.text, colors.well, right)
+        symbols.write_over(painter, anchor, text, colors.text, colors.well, right)
 
     def _is_building(self) -> bool:
         return self._shown is not None and self._shown[1] is self._shown[0].build

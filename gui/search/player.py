@@ -5,35 +5,40 @@ from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import QPushButton, QSlider, QWidget
 
 from digitree.core.replay.narration import Narrator
-from digitree.core.replay.steps import Event
+from digitree.core.replay.steps import MomentKind
 from digitree.gui import theme
 from digitree.gui.inputs import Segmented
-from digitree.gui.search.marks import Align, Picture
+from digitree.gui.search.figure import Figure
+from digitree.gui.search.symbols import Align
 from digitree.gui.widgets import button, column, label, row, tooltip
 
 _STEP_MS = 1400  # long enough to read a sentence
 _FRAME_MS = 28
 
 
-class Sentence(Picture):
+class Sentence(Figure):
     def __init__(self) -> None:
         super().__init__("This step", 48)
         self._text = ""
-        self._event: Event | None = None
+        self._event: MomentKind | None = None
 
     def text(self) -> str:
         return self._text
 
-    def show_text(self, text: str, event: Event | None = None) -> None:
+    def show_text(self, text: str, event: MomentKind | None = None) -> None:
         self._text, self._event = text, event
         self.setAccessibleDescription(text)
         self.update()
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
         colors = theme.colors()
-        stripes = {Event.ENTER: colors.accent, Event.FIND: colors.good, Event.END: colors.good}
+        stripes = {
+            MomentKind.ENTER: colors.accent,
+            MomentKind.FIND: colors.good,
+            MomentKind.END: colors.good,
+        }
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(stripes.get(self._event or Event.START, colors.faint))
+        painter.setBrush(stripes.get(self._event or MomentKind.START, colors.faint))
         painter.drawRoundedRect(QRectF(0, 8, 5, area.height() - 16), 2.5, 2.5)
         painter.setFont(theme.font(18))
         painter.setPen(colors.text if self._event else colors.muted)
@@ -151,7 +156,7 @@ class Player(QWidget):
     def _announce(self) -> None:
         if self.narrator:
             moment = self.narrator.replay.moment(self.slider.value())
-            self.sentence.show_text(self.narrator.sentence(moment), moment.event)
+            self.sentence.show_text(self.narrator.sentence(moment), moment.kind)
             self._counter.setText(f"{moment.position:,} / {self.slider.maximum():,}")
             self.moved.emit(self.narrator, moment)
 

@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QGridLayout
 from digitree.core.replay.narration import Narrator
 from digitree.core.replay.plane import MAX_POINTS, PlaneRun, Scene, run_scene
 from digitree.core.replay.steps import Moment
+from digitree.core.workspace.compiler import Compiler
+from digitree.core.workspace.jobs import JobQueue
 from digitree.gui import theme
 from digitree.gui.inputs import TIPS, CountBox, PowerBox, Segmented, field
-from digitree.gui.search.page import Page
+from digitree.gui.search.page import SearchPage
 from digitree.gui.search.plane_view import PlaneView
 from digitree.gui.search.player import Player
 from digitree.gui.search.tree_card import TreeCard
@@ -24,13 +26,13 @@ _SPLIT_TIP = (
 )
 
 
-class PlaygroundPage(Page):
+class PlaygroundPage(SearchPage):
     title = "Playground"
     summary = "Drag the query. Click to add a point, and click a point to delete it."
     player: Player
 
-    def __init__(self) -> None:
-        super().__init__("search-playground")
+    def __init__(self, jobs: JobQueue, compiler: Compiler) -> None:
+        super().__init__(jobs, compiler)
         self.shown: PlaneRun | None = None
         self.plane = PlaneView()
         self.tree = TreeCard(labelled=True)

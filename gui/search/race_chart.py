@@ -3,12 +3,14 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from digitree.core.replay.narration import percent
+from digitree.core.phrases import counted
+from digitree.core.replay.narration import share_text
 from digitree.core.replay.race import Lap, Race
 from digitree.gui import theme
 from digitree.gui.inputs import SEARCHER_NAMES
-from digitree.gui.search.marks import Align, Picture, searcher_color, write
-from digitree.gui.widgets import counted, duration, tooltip
+from digitree.gui.search.figure import Figure
+from digitree.gui.search.symbols import Align, searcher_color, write
+from digitree.gui.widgets import duration, tooltip
 
 _LANE = 56
 _TIP = (
@@ -17,7 +19,7 @@ _TIP = (
 )
 
 
-class RaceChart(Picture):
+class RaceChart(Figure):
     def __init__(self) -> None:
         super().__init__("The three searchers")
         self.setMinimumHeight(3 * _LANE)
@@ -45,7 +47,9 @@ class RaceChart(Picture):
             painter.drawRoundedRect(bar, 3, 3)
             if self._race:
                 lap = self._race.laps[name]
-                bar.setWidth(max(bar.width() * lap.points_compared / len(self._race.references), 3))
+                bar.setWidth(
+                    max(bar.width() * lap.points_compared / self._race.model.reference_count, 3)
+                )
                 painter.setBrush(searcher_color(name))
                 painter.drawRoundedRect(bar, 3, 3)
                 corner, foot = QPointF(area.right(), middle - 17), QPointF(0, middle + 18)
@@ -56,5 +60,5 @@ class RaceChart(Picture):
 
 
 def _work(lap: Lap, race: Race) -> str:
-    share = percent(lap.points_compared, len(race.references))
+    share = share_text(lap.points_compared, race.model.reference_count)
     return f"{lap.points_compared:,} compared ({share}) · {counted(lap.nodes_visited, 'node')}"

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from digitree.core.reading import Digit
-from digitree.core.settings import Settings
+from digitree.core.reading.results import Digit
+from digitree.core.workspace.compiler import Compiler
+from digitree.core.workspace.jobs import Scheduler
 from digitree.gui import theme
 from digitree.gui.inputs import Segmented
 from digitree.gui.search.digit_page import DigitPage
@@ -15,15 +16,15 @@ from digitree.gui.search.playground_page import PlaygroundPage
 from digitree.gui.widgets import STRETCH, column, label, row
 
 if TYPE_CHECKING:
-    from digitree.core.data.store import SampleStore
+    from digitree.core.model.model import Model
 
 
 class SearchTab(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, scheduler: Scheduler, compiler: Compiler) -> None:
         super().__init__()
-        self.digit_page = DigitPage()
-        self.playground = PlaygroundPage()
-        self.dimensions = DimensionsPage()
+        self.digit_page = DigitPage(scheduler.queue("race"), compiler)
+        self.playground = PlaygroundPage(scheduler.queue("playground"), compiler)
+        self.dimensions = DimensionsPage(scheduler.queue("dimensions"), compiler)
         self._pages = self.digit_page, self.playground, self.dimensions
         self.chooser = Segmented({page: page.title for page in self._pages})
         self.chooser.setAccessibleName("Search views")
@@ -39,17 +40,13 @@ class SearchTab(QWidget):
         self.chooser.changed.connect(self._turn_page)
         self.digit_page.raced.connect(self.dimensions.plot.mark)
 
-    def show_digit(
-        self, digit: Digit | None, settings: Settings, store: "SampleStore | None"
-    ) -> None:
+    def show_digit(self, digit: Digit | None, model: "Model", search: str) -> None:
         """Follow the selected digit, or offer a sample when there is none."""
-        self.digit_page.show_ink(digit.ink if digit else None, settings, store)
+        self.digit_page.show_digit(digit, model, search)
 
-    def shutdown(self) -> None:
-        for page in self._pages:
-            page.close_down()
-        for page in self._pages:
-            page.jobs.shutdown()
+    def release(self) -> None:
+        """A closed window may live on, and its searchers need not."""
+        self.digit_page.forget()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         player = self.chooser.value().player

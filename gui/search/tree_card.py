@@ -4,34 +4,35 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPainterPath
 
 from digitree.core.replay.narration import Narrator
-from digitree.core.replay.steps import Moment, State
+from digitree.core.replay.steps import Moment, NodeState
 from digitree.gui import theme
-from digitree.gui.search import marks
-from digitree.gui.search.marks import Align, Legend, Picture, Symbol
+from digitree.gui.search import symbols
+from digitree.gui.search.figure import Figure
+from digitree.gui.search.symbols import Align, Legend, Symbol
 from digitree.gui.search.tree_view import TreeView
 from digitree.gui.widgets import Card, Part, button, row
 
 
-def _subtree(state: State, share: float = 0) -> Symbol:
-    return lambda painter, at: marks.paint_subtree(
+def _subtree(state: NodeState, share: float = 0) -> Symbol:
+    return lambda painter, at: symbols.paint_subtree(
         painter, at - QPointF(0, 8), 13, 15, state, share
     )
 
 
-def _node(state: State) -> Symbol:
-    return lambda painter, at: marks.paint_node(painter, at, 5, state)
+def _node(state: NodeState) -> Symbol:
+    return lambda painter, at: symbols.paint_node(painter, at, 5, state)
 
 
 _SYMBOLS: dict[str, Symbol] = {
-    "Entered": _node(State.ENTERED),
-    "Skipped": _node(State.SKIPPED),
-    "Skipped subtree": _subtree(State.SKIPPED),
-    "Partly searched": _subtree(State.ENTERED, 0.3),
-    "Nearest": lambda painter, at: marks.paint_rank(painter, at, "1", 8.5),
+    "Entered": _node(NodeState.ENTERED),
+    "Skipped": _node(NodeState.SKIPPED),
+    "Skipped subtree": _subtree(NodeState.SKIPPED),
+    "Partly searched": _subtree(NodeState.ENTERED, 0.3),
+    "Nearest": lambda painter, at: symbols.paint_rank(painter, at, "1", 8.5),
 }
 
 
-class Tally(Picture):
+class Tally(Figure):
     """All the points as one bar, in true proportion."""
 
     def __init__(self) -> None:
@@ -49,10 +50,10 @@ class Tally(Picture):
             return
         middle = area.center().y()
         left, right = QPointF(0, middle), QPointF(area.right(), middle)
-        marks.write(
+        symbols.write(
             painter, left, f"{compared:,} compared", colors.accent, 14, True, Align.AlignLeft
         )
-        marks.write(
+        symbols.write(
             painter, right, f"{skipped:,} skipped", colors.muted, 14, True, Align.AlignRight
         )
         room = 9 * len(f"{total:,}")

@@ -6,13 +6,13 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPainterPath
 from PySide6.QtWidgets import QToolTip
 
-from digitree.core.replay.diagram import Diagram, lay_out
+from digitree.core.replay.diagram import Diagram, lay_out_tree
 from digitree.core.replay.narration import Narrator
-from digitree.core.replay.steps import Moment, Replay, State
+from digitree.core.replay.steps import Moment, NodeState, Replay
 from digitree.gui import theme
-from digitree.gui.search import marks
-from digitree.gui.search.marks import Picture, pen
-from digitree.gui.search.page import zoom
+from digitree.gui.search import symbols
+from digitree.gui.search.figure import Figure, zoom
+from digitree.gui.search.symbols import pen
 from digitree.gui.widgets import tooltip
 
 _COLUMN = 17
@@ -24,7 +24,7 @@ _COUNTED_WIDTH = 1.7  # in columns: wider triangles are given their size
 _MOST_RANKS = 3  # under one glyph
 
 
-class TreeView(Picture):
+class TreeView(Figure):
     zoomed = Signal(bool)
 
     def __init__(self, labelled: bool = False) -> None:
@@ -80,12 +80,14 @@ class TreeView(Picture):
 
         for node, glyph in self.diagram.glyphs.items():
             if glyph.parent >= 0:
-                entered = states[node] is State.ENTERED
+                entered = states[node] is NodeState.ENTERED
                 color = (
                     colors.warning if node in way else colors.accent if entered else colors.faint
                 )
                 style = (
-                    Qt.PenStyle.DotLine if states[node] is State.SKIPPED else Qt.PenStyle.SolidLine
+                    Qt.PenStyle.DotLine
+                    if states[node] is NodeState.SKIPPED
+                    else Qt.PenStyle.SolidLine
                 )
                 width = 3 if node in way else 1.8 if entered else 1.2
                 painter.strokePath(self._edge(glyph.parent, node), pen(color, width, style))
@@ -94,16 +96,16 @@ class TreeView(Picture):
             if glyph.folded:
                 share = replay.compared_below(node, moment.position) / replay.outline.sizes[node]
                 width, drop = glyph.width * min(column, 1.5 * _COLUMN) - 4, self._drop(node)
-                marks.paint_subtree(painter, centre, width, drop, states[node], share)
+                symbols.paint_subtree(painter, centre, width, drop, states[node], share)
                 if glyph.width >= _COUNTED_WIDTH and node not in ranks:
                     count = f"{replay.outline.sizes[node]:,}"
-                    marks.write(painter, centre + QPointF(0, drop + 10), count, colors.muted, 12)
+                    symbols.write(painter, centre + QPointF(0, drop + 10), count, colors.muted, 12)
             else:
-                marks.paint_node(painter, centre, radius, states[node])
+                symbols.paint_node(painter, centre, radius, states[node])
         if self._labelled and column >= _LABELLED_COLUMN:
             self._paint_labels(painter, narrator, radius)
         if current is not None:
-            marks.paint_ring(painter, self._centre(current), radius + 5)
+            symbols.paint_ring(painter, self._centre(current), radius + 5)
         self._paint_ranks(painter, ranks, radius)
         if self._pointed is not None:
             painter.setPen(pen(colors.text, 1.5))
@@ -147,7 +149,7 @@ class TreeView(Picture):
         self.diagram = Diagram({}, 1, 0)
         if self._shown:
             columns = max(int((self.area().width() - 2 * _MARGIN) / _COLUMN), 2)
-            self.diagram = lay_out(self._shown[0].replay, columns, self._top)
+            self.diagram = lay_out_tree(self._shown[0].replay, columns, self._top)
         self.update()
 
     def _column(self) -> float:
@@ -175,7 +177,7 @@ class TreeView(Picture):
     def _ranks(self, replay: Replay, moment: Moment) -> dict[int, list[str]]:
         """The places of the best so far, under the glyph where each was found."""
         ranks = defaultdict(list)
-        for rank, found in enumerate(moment.best, 1):
+        for rank, found in enumerate(moment.nearest, 1):
             if (holder := self.diagram.holder(replay, found.node)) is not None:
                 ranks[holder].append(str(rank))
         return ranks
@@ -184,10 +186,12 @@ class TreeView(Picture):
         outline, colors = narrator.replay.outline, theme.colors()
         for node in self.diagram.glyphs:
             below = self._centre(node) + QPointF(0, radius + 14)
-            marks.write(painter, below, narrator.point_name(outline.points[node]), colors.text, 14)
+            symbols.write(
+                painter, below, narrator.point_name(outline.points[node]), colors.text, 14
+            )
             if outline.children[node, 0] >= 0:
                 axis = f"splits {narrator.axis_name(outline.axes[node])}"
-                marks.write(painter, below + QPointF(0, 17), axis, colors.muted, 12)
+                symbols.write(painter, below + QPointF(0, 17), axis, colors.muted, 12)
 
     def _paint_ranks(self, painter: QPainter, ranks: dict[int, list[str]], radius: float) -> None:
         size = max(radius + 3, 8.5)
@@ -198,7 +202,7 @@ class TreeView(Picture):
                 texts[fitting - 1 :] = [f"+{len(texts) - fitting + 1}"]
             top.setY(min(top.y(), self.area().height() - size))
             for place, text in reversed(list(enumerate(texts))):
-                marks.paint_rank(painter, top + QPointF(0, 1.7 * size * place), text, size)
+                symbols.paint_rank(painter, top + QPointF(0, 1.7 * size * place), text, size)
 
     def _node_at(self, position: QPointF) -> int | None:
         position = position / zoom(self)

@@ -21,8 +21,8 @@ import numpy as np
 from PIL import Image
 
 from digitree.core.data.datasets import DataError, load_data
-from digitree.core.data.store import SampleStore
 from digitree.core.evaluation import Experiment, evaluate
+from digitree.core.store.samples import SampleStore
 
 ROOT = Path(tempfile.gettempdir(), "digitree-bench-data")
 CLI = Path(sysconfig.get_path("scripts"), "digitree-cli")
@@ -177,9 +177,9 @@ def limits():
 
 
 def store():
-    from digitree.core.data.store import TaughtSample
-    from digitree.core.ink.examples import example_strokes
-    from digitree.core.recognizer import Recognizer
+    from digitree.core.features.examples import example_strokes
+    from digitree.core.reading.recognizer import Recognizer
+    from digitree.core.store.samples import TaughtSample
 
     rng = np.random.default_rng(0)
 

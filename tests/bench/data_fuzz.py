@@ -21,8 +21,9 @@ import numpy as np
 from PIL import Image
 
 from digitree.core.data.datasets import DataError, TrainAndTest, load_data
-from digitree.core.data.store import SampleStore, StoreError
+from digitree.core.errors import StoreError
 from digitree.core.evaluation.preview import thumbnails
+from digitree.core.store.samples import SampleStore
 
 IMAGES = np.random.default_rng(0).integers(0, 17, (4, 5, 5), np.uint8)
 LABELS = np.arange(4, dtype=np.uint8)

@@ -19,8 +19,8 @@ from PIL import Image, ImageOps
 from sklearn.neighbors import KNeighborsClassifier
 
 from digitree.core import Recognizer, SampleStore
-from digitree.core.data.store import TaughtSample
-from digitree.core.ink.paths import as_strokes
+from digitree.core.features.strokes import as_strokes
+from digitree.core.store.samples import TaughtSample
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "core"))
 from pictures import ink_of, photograph, write

@@ -61,9 +61,9 @@ class DataSets:
 
     def _built_in(self, grid, features):
         """The product's references, and MNIST test digits as the recogniser would see them."""
-        from digitree.core.data.references import builtin_references
-        from digitree.core.ink.descriptor import describe
-        from digitree.core.ink.grid import images_to_grids
+        from digitree.core.features.coordinates import describe
+        from digitree.core.features.grid import images_to_grids
+        from digitree.core.model.references import builtin_references
 
         images = self._images("t10k-images*.gz")[:1000].reshape(-1, 28, 28)
         queries = describe(images_to_grids(images, grid), features)

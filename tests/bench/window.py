@@ -29,7 +29,7 @@ def report_memory(what):
 
 
 def example_strokes(digit):
-    from digitree.core.ink.examples import example_strokes
+    from digitree.core.features.examples import example_strokes
 
     return example_strokes(digit)
 
@@ -44,7 +44,7 @@ class Probe:
         from PySide6.QtCore import QEvent, QObject, Qt, QTimer
         from PySide6.QtWidgets import QWidget
 
-        self.window, self.document = window, window.document
+        self.window, self.workspace = window, window.workspace
         self.find = partial(window.findChild, QWidget)
         self.canvas = self.find("canvas")
         self.started = float(os.environ["BENCH_STARTED"])
@@ -55,12 +55,12 @@ class Probe:
         self._last_points = WeakKeyDictionary()
         self._watch_reader()
         self._steps, self._until = scenario(self), lambda: self.first_paint
-        document, painted = self.document, self._painted
+        workspace, painted = self.workspace, self._painted
 
         class Watcher(QObject):
             def eventFilter(self, watched, event):
                 if event.type() == QEvent.Type.Paint:
-                    QTimer.singleShot(0, partial(painted, document.reading))
+                    QTimer.singleShot(0, partial(painted, workspace.reading))
                 return False
 
         self._watcher = Watcher()
@@ -70,7 +70,7 @@ class Probe:
         self._timer.start()
 
     def _watch_reader(self):
-        from digitree.gui.draw.reader import Reader
+        from digitree.core.workspace.reader import Reader
 
         read, last_points = Reader.read, self._last_points
 
@@ -104,8 +104,8 @@ class Probe:
             self._until = lambda: now() >= due
 
     def idle(self):
-        document = self.document
-        return not (document.waiting or document.opening or document.library.jobs.busy)
+        workspace = self.workspace
+        return not (workspace.waiting or workspace.opening)
 
     def mouse(self, kind, x, y):
         from PySide6.QtCore import QPoint, Qt
@@ -157,7 +157,7 @@ def latency(probe, what, digits, place, clear=False):
         for sent, _ in moves:
             delays += [t - sent for t, newest in paints if t > newest >= sent][:1]
         if clear:
-            probe.document.clear()
+            probe.workspace.clear()
     delays.sort()
     report(f"move to answer, {what}: median of {len(delays)}", delays[len(delays) // 2] * 1e3, "ms")
     report(f"move to answer, {what}: 95%", delays[int(len(delays) * 0.95)] * 1e3, "ms", 16.7)
@@ -201,17 +201,17 @@ def crowd(probe):
         probe.mouse("release", *rest[-1])
         yield 0
     yield probe.idle
-    assert len(probe.document.sketch.strokes) == 1000
+    assert len(probe.workspace.document.strokes) == 1000
     probe.stall("adding 1,000 strokes")
     yield from latency(probe, "1,000 strokes", [3], lambda _: (400, 750, 50))
-    yield from probe.timed("undo among 1,000 strokes", probe.document.undo)
+    yield from probe.timed("undo among 1,000 strokes", probe.workspace.undo)
     probe.window.resize(1280, 720)
     yield 700
     probe.stall("undo and resize with 1,000 strokes")
 
 
 def settings(probe):
-    from digitree.core.settings import Settings
+    from digitree.core.model.settings import Settings
 
     yield from probe.write(2, 200, 80, 250)
     yield probe.idle
@@ -241,16 +241,16 @@ def page(probe):
     yield from probe.timed("a page of 1,800 digits", partial(probe.window.open_picture, path))
     assert len(probe.canvas.boxes) == 1800
     for _ in range(20):
-        probe.document.move_selection(1)
+        probe.workspace.move_selection(1)
         yield 30
-    yield from probe.timed("deleting one of them", probe.document.delete_digit)
+    yield from probe.timed("deleting one of them", probe.workspace.delete_digit)
     probe.stall("with 1,800 digits")
 
 
 def taught(probe):
     yield from launch(probe, "launch with 10,000 taught")
     yield probe.idle
-    yield from probe.timed("teaching one more", partial(probe.document.teach, 7))
+    yield from probe.timed("teaching one more", partial(probe.workspace.teach, 7))
     yield from probe.timed("opening My handwriting", probe.window.commands.handwriting.trigger)
     scroll = probe.find("samples").verticalScrollBar()
     for step in range(1, 11):
@@ -258,7 +258,7 @@ def taught(probe):
         yield 30
     probe.find("samples").selectAll()
     yield probe.idle
-    yield from probe.timed("teaching with it open", partial(probe.document.teach, 1))
+    yield from probe.timed("teaching with it open", partial(probe.workspace.teach, 1))
     probe.stall("My handwriting with 10,000")
 
 
@@ -287,7 +287,7 @@ def prepare(name, home):
     from PIL import Image, ImageDraw
 
     from digitree.core import Recognizer, SampleStore
-    from digitree.core.data.store import TaughtSample
+    from digitree.core.store.samples import TaughtSample
 
     random, store = np.random.default_rng(0), SampleStore(home)
     if name == "photo":

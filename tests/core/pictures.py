@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from digitree.core.ink.examples import example_strokes
+from digitree.core.features.examples import example_strokes
 
 _SIGNS = {
     ".": ([[(14, 90), (15, 91)]], 34),

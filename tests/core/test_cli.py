@@ -10,10 +10,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from digitree.core.cli import main
-from digitree.core.data.store import SampleStore
 from digitree.core.evaluation import Experiment
-from digitree.core.ink.examples import example_strokes
-from digitree.core.recognizer import Recognizer
+from digitree.core.features.examples import example_strokes
+from digitree.core.reading.recognizer import Recognizer
+from digitree.core.store.samples import SampleStore
 
 CLASSIC = ["evaluate", "sklearn-digits", "--split", "0.8", "--seed", "0", "--features", "raw"]
 
@@ -164,3 +164,14 @@ def test_a_terminal_gets_a_progress_bar(run, monkeypatch):
             patch.setattr(sys, "stderr", stderr)
             assert json.loads(run(*CLASSIC, "--json")[1][0])["runs"]
         assert b"Searching with the kd-tree:   0%|" in shown.read(4096)
+
+
+def test_the_command_says_how_to_name_a_label_column(run, tmp_path):
+    (tmp_path / "a.csv").write_text("1,50,2\n2,60,3\n")
+    status, _, (error,) = run("evaluate", tmp_path / "a.csv")
+    assert status == 1
+    assert "could be the labels; name the column with --label-column" in error
+
+
+def test_a_score_on_training_data_opens_with_a_warning(run):
+    assert run("evaluate", "builtin-mnist", "--split", 0.8)[1][0].startswith("Not a fair test")

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from digitree.core.cli import main
 from digitree.core.data import files, labelled, tables
 from digitree.core.data.datasets import DataError, TrainAndTest, from_arrays, load_data
 
@@ -149,11 +150,14 @@ def test_extreme_values_give_the_usual_grids(scale):
     assert np.array_equal(usual, extreme)
 
 
-def test_an_npz_from_python_2_loads_quietly(write):
+def test_an_npz_from_python_2_loads_and_the_command_is_quiet_about_it(write, capsys):
     with zipfile.ZipFile(io.BytesIO(npz(images=BITS, labels=LABELS))) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     members["labels.npy"] = members["labels.npy"].replace(b"(6,), }", b"(6L,),}")
-    assert_whole(load_data(write({"a.npz": zipped(members)}, "a.npz")))
+    path = write({"a.npz": zipped(members)}, "a.npz")
+    with pytest.warns(UserWarning, match="Python 2"):  # NumPy's own advice to a program
+        assert_whole(load_data(path))
+    assert (main(["evaluate", str(path)]), capsys.readouterr().err) == (0, "")
 
 
 def test_a_link_back_is_followed_once(write):
@@ -196,7 +200,7 @@ def test_a_keras_file_supplies_both_sides(write):
         ({"7/a.png": png(BITS[0]), "7/b.docx": b"words"}, r"b\.docx"),
         ({"1_a.png": png(BITS[0]), "2_b.png": png(BITS[0, :5])}, r"2_b\.png is 8×5 but 1_a"),
         ({"a.csv": CSV, "b.csv": CSV}, "several data sets"),
-        ({"train/7/a.txt": b"0101", "test/.DS_Store": b""}, "empty, as test holds no samples"),
+        ({"train/7/a.txt": b"0101", "test/.DS_Store": b""}, "incomplete, as test holds no samples"),
         ({"README.md": b"Hello"}, "holds no pictures"),
     ],
 )

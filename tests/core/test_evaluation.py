@@ -2,8 +2,8 @@ import csv
 import json
 import os
 import shlex
-import threading
 import zipfile
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
@@ -11,17 +11,19 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
+from pictures import ink_of, photograph, write
+from PIL import Image, ImageDraw, ImageOps
 from sklearn.datasets import load_digits
 
+from digitree.core.concurrency.process import Cancelled, ChildProcess
 from digitree.core.data.datasets import DataError, from_arrays, load_data
-from digitree.core.evaluation import Experiment, evaluate, export, normalising
-from digitree.core.evaluation.experiment import SEARCHERS, preset_a, preset_b
+from digitree.core.errors import ChildStoppedError
+from digitree.core.evaluation import Experiment, evaluate, export, normalising, timing
+from digitree.core.evaluation.experiment import EVALUATED_SEARCHERS, preset_a, preset_b
 from digitree.core.evaluation.peer import SklearnSearcher
 from digitree.core.evaluation.preview import preview
-from digitree.core.evaluation.process import Stopped, Worker
-from digitree.core.recognizer import Recognizer
-from digitree.core.search import BruteForce
+from digitree.core.reading.recognizer import Recognizer
+from digitree.core.search import BruteForce, KDTree, TextbookTree
 
 DIGITS = load_digits()
 CLASSIC = Experiment("sklearn-digits", split=0.8, features="raw")
@@ -38,7 +40,7 @@ def line(name, places, labels, names=None):
 def test_preset_a_gives_the_known_result_four_times():
     (report,) = map(evaluate, preset_a())
     assert [(r.search, r.correct, r.total, r.agrees) for r in report.runs] == [
-        (name, 354, 360, True) for name in SEARCHERS
+        (name, 354, 360, True) for name in EVALUATED_SEARCHERS
     ]
     order = np.random.RandomState(0).permutation(1797)
     assert np.array_equal(report.labels, DIGITS.target[order[1437:]])
@@ -58,7 +60,8 @@ def test_scikit_learn_breaks_ties_as_we_do(seed, k, p):
     points, queries = np.split(
         np.random.default_rng(seed).integers(0, 2, (130, 4), np.uint8), [120]
     )
-    found, expected = (kind(points).query(queries, k, p) for kind in (SklearnSearcher, BruteForce))
+    found = SklearnSearcher(points, p).query_in_our_order(queries, k, p)
+    expected = BruteForce(points).query(queries, k, p)
     assert np.array_equal(found.indices, expected.indices)
     assert np.allclose(found.distances, expected.distances)
 
@@ -114,15 +117,17 @@ def test_pictures_against_the_builtin_references_read_as_the_recogniser_does(tmp
 
 
 @pytest.mark.parametrize("grid", [8, 32])
-def test_twins_of_the_builtin_references_are_counted(grid):
-    twins = load_data("builtin-mnist").take(np.arange(30))
-    unrounded = replace(twins, samples=np.where(twins.samples == 17, np.uint8(22), twins.samples))
+def test_duplicates_of_the_builtin_references_are_counted(grid):
+    duplicates = load_data("builtin-mnist").take(np.arange(30))
+    unrounded = replace(
+        duplicates, samples=np.where(duplicates.samples == 17, np.uint8(22), duplicates.samples)
+    )
     assert evaluate(Experiment(unrounded, grid=grid)).duplicates == 30
-    turned = replace(twins, samples=twins.samples[:, ::-1])
+    turned = replace(duplicates, samples=duplicates.samples[:, ::-1])
     assert evaluate(Experiment(turned, grid=grid)).duplicates == 0
 
 
-def test_the_sides_of_a_two_sided_source(tmp_path):
+def test_a_source_with_its_own_split(tmp_path):
     path = tmp_path / "both.npz"
     images, labels = DIGITS.images, DIGITS.target
     np.savez(
@@ -143,7 +148,7 @@ def test_the_sides_of_a_two_sided_source(tmp_path):
     ("experiment", "cause"),
     [
         (Experiment(digits(0, 9), features="raw"), "not the built-in ones"),
-        (Experiment(digits(0, 9), split=0.1), "leaves one side empty"),
+        (Experiment(digits(0, 9), split=0.1), "leaves the train or the test set empty"),
         (Experiment(digits(0, 9), digits(0, 4)), "k=5 needs as many references, but there are 4"),
         (Experiment(line("rows", [1], [1]), digits(0, 9), features="raw"), "2 values but .* 8×8"),
         (Experiment(line("rows", [1], [1])), "no square pictures"),
@@ -205,22 +210,84 @@ def test_processes_share_the_normalising_of_a_large_set(tmp_path, monkeypatch):
         normalising.grids_of(data, 32, lambda *_: None)
 
 
-def test_a_worker_answers_reports_errors_and_outlives_a_kill(tmp_path):
-    worker, stages = Worker(), []
-    run = partial(evaluate, CLASSIC)
-    try:
+def test_a_child_answers_reports_errors_and_is_replaced_after_a_kill(tmp_path):
+    stages = []
+    with closing(ChildProcess()) as child:
         with pytest.raises(DataError, match="no such file"):
-            worker.call(partial(evaluate, Experiment(tmp_path / "x")), lambda *_: None)
+            child.call(partial(evaluate, Experiment(tmp_path / "x")))
+        with pytest.raises(Cancelled):
+            child.call(partial(evaluate, preset_b()[0]), cancelled=lambda: True)
+        with pytest.raises(ChildStoppedError):
+            child.call(partial(evaluate, preset_b()[0]), lambda *_: child._child.kill())
+        report = child.call(partial(evaluate, CLASSIC), lambda stage, *_: stages.append(stage))
+    assert report.runs[0].correct == 354
+    assert "Searching with the kd-tree" in stages
 
-        def interrupt(stage, done, total):
-            if stage == "Reading":
-                killer = threading.Thread(target=worker.interrupt)
-                killer.start()
-                killer.join()
 
-        with pytest.raises(Stopped):
-            worker.call(partial(evaluate, preset_b()[0]), interrupt)
-        assert worker.call(run, lambda stage, *_: stages.append(stage)).runs[0].correct == 354
-        assert "Searching with the kd-tree" in stages
-    finally:
-        worker.close()
+def framed(ink):
+    page = Image.new("L", (400, 400), 255)
+    ImageDraw.Draw(page).rectangle((30, 30, 370, 370), outline=0, width=3)
+    page.paste(ImageOps.invert(ink), (130, 110))
+    return page
+
+
+def on_grey_paper(ink):
+    small = np.asarray(ink.resize((28, 28), Image.Resampling.BOX)) * 0.9
+    grain = np.random.default_rng(0).integers(7, 14, small.shape)
+    return Image.fromarray((small + grain).astype(np.uint8))
+
+
+@pytest.mark.parametrize("scene", [framed, on_grey_paper, lambda ink: photograph(ink, "shadow")])
+@pytest.mark.parametrize("suffix", ["png", "bmp", "npz"])
+def test_evaluating_sees_the_ink_that_reading_sees_in_any_format(tmp_path, scene, suffix):
+    pictures = [scene(ink_of(write(str(n)), 1.5, 10, 20)).convert("L") for n in range(10)]
+    if suffix == "npz":
+        pictures = [picture.resize(pictures[0].size) for picture in pictures]
+        np.savez(tmp_path / "a.npz", images=np.array(pictures), labels=np.arange(10))
+    else:
+        for n, picture in enumerate(pictures):
+            picture.save(tmp_path / f"{n}_a.{suffix}")
+    report = evaluate(Experiment(tmp_path), evidence=True)
+    assert report.runs[0].correct == 10
+    read = [Recognizer().read_image(picture).digits[0].grid for picture in pictures]
+    assert np.abs(load_data(tmp_path).grids(32) - np.array(read, int)).mean() < 0.5
+
+
+@pytest.mark.parametrize("saved", [lambda x: x, lambda x: 255 - x, lambda x: x / 255])
+def test_a_score_on_the_networks_training_data_is_no_test(saved):
+    known = load_data("builtin-mnist").take(np.arange(30))
+    images = np.concatenate([known.values(), known.values()[:20, ::-1]])
+    data = from_arrays("mixed", saved(images), np.arange(50) % 10)
+    report = evaluate(Experiment(data, digits(0, 50)))
+    assert report.trained_on == 30
+    assert report.notes[0].startswith("Not a fair test")
+    assert json.loads(export.json_text(report))["trained_on"] == 30
+    assert evaluate(Experiment(data, digits(0, 50), features="pixels")).notes == ()
+
+
+def test_unseen_data_gets_no_warning_and_builtin_mnist_always_gets_a_note():
+    assert evaluate(Experiment("sklearn-digits")).notes == ()
+    assert "easier than MNIST" in preview(preset_b()[0]).notes[0]
+
+
+def test_every_searcher_is_timed_on_the_same_batches_and_scikit_learn_on_its_own_work(monkeypatch):
+    asked, clock = {}, [0]
+
+    def watch(kind, name):
+        query = getattr(kind, name)
+
+        def watched(searcher, queries, k, p):
+            asked.setdefault((kind, name), []).append((len(queries), k))
+            clock[0] += 1
+            return query(searcher, queries, k, p)
+
+        monkeypatch.setattr(kind, name, watched)
+
+    for kind in (KDTree, TextbookTree, BruteForce, SklearnSearcher):
+        watch(kind, "query")
+    watch(SklearnSearcher, "query_in_our_order")
+    monkeypatch.setattr(timing, "perf_counter", lambda: clock[0])
+    monkeypatch.setattr(timing, "BATCH", 200)
+    (report,) = map(evaluate, preset_a())
+    assert [calls[-2:] for calls in asked.values()] == [[(200, 5), (160, 5)]] * 5
+    assert [run.query_seconds for run in report.runs] == [2] * 4

@@ -4,11 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pictures import ink_of, write
 
-from digitree.core.data.references import builtin_references
-from digitree.core.ink.descriptor import describe
-from digitree.core.ink.examples import example_strokes
-from digitree.core.ink.grid import images_to_grids, ink_to_grid
-from digitree.core.ink.paths import resample
+from digitree.core.data.builtin import builtin_mnist
+from digitree.core.features.coordinates import Features
+from digitree.core.features.examples import example_strokes
+from digitree.core.features.grid import ink_to_grid
+from digitree.core.features.strokes import resample
+from digitree.core.model.references import builtin_references
+from digitree.core.pictures.picture import picture_ink
 
 labels = st.integers(0, 9)
 
@@ -47,16 +49,17 @@ def test_thick_ink_stays_thick():
 
 def test_data_set_images_may_have_any_range_and_polarity():
     ink = np.asarray(ink_of(write("5"), 0.3, 3, 3))
-    plain, *others = images_to_grids([ink, 255 - ink, ink / 255, ink * 257.0, ink / 127 - 1], 32)
+    images = [ink, 255 - ink, ink / 255, ink * 257.0, ink / 127 - 1]
+    plain, *others = (ink_to_grid(picture_ink(image)) for image in images)
     assert plain.any()
     assert max(difference(plain, other) for other in others) < 0.5
-    assert not images_to_grids([np.full((9, 9), 7)], 8).any()
+    assert not picture_ink(np.full((9, 9), 7)).any()
 
 
 @pytest.mark.parametrize("size", [8, 32])
 def test_the_stored_descriptors_are_those_of_the_stored_grids(size):
-    references = builtin_references(size)
-    fresh = describe(references.grids[::400], "shape")
-    assert np.abs(fresh - references.descriptors[::400]).max() < 0.07
-    assert len(references.mnist_indices) >= 10_000
+    references = builtin_references(Features("shape", size))
+    fresh = Features("shape", size).describe(references.images[::400])
+    assert np.abs(fresh - references.points[::400]).max() < 0.07
+    assert len(builtin_mnist(10_000).grids) == 10_000
     assert np.bincount(references.labels).min() > 0.07 * len(references)

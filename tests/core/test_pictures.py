@@ -1,7 +1,9 @@
 import io
 import re
 import struct
+import warnings
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -9,8 +11,8 @@ from pictures import ink_of, photograph, turned, write
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from digitree.core import Recognizer
-from digitree.core.ink import decoding
-from digitree.core.ink.picture import load_picture, picture_ink
+from digitree.core.pictures import decoding
+from digitree.core.pictures.picture import load_picture, picture_ink
 
 INK = ink_of(write("4.72"), 1, 5, 20)
 PAGE = ImageOps.invert(INK)
@@ -174,7 +176,7 @@ def test_noise_of_any_small_size_gets_a_reading(recognizer):
 def test_touching_digits_are_cut_apart_but_not_sure(recognizer, text):
     picture = load_picture(ink_of(write(text, step=50), 2, 10))
     reading = recognizer.read_picture(picture)
-    assert (len(picture.blots), reading.text) == (1, text)
+    assert (len(picture.components), reading.text) == (1, text)
     assert not any(digit.sure for digit in reading.digits)
     assert recognizer.read_picture(picture, [reading.digits[0].box]).text == text[1:]
 
@@ -240,3 +242,26 @@ def test_heic_is_read_with_the_extra_and_explained_without(recognizer, tmp_path,
     monkeypatch.setattr(decoding, "_heic_is_supported", lambda: False)
     with pytest.raises(ValueError, match=r'a\.heic: HEIC needs the "heic" extra'):
         recognizer.read_image(tmp_path / "a.heic")
+
+
+def test_reading_on_many_threads_leaves_the_warning_filters_alone(recognizer, tmp_path):
+    PAGE.save(tmp_path / "a.png")
+    recognizer.read_image(tmp_path / "a.png")  # SciPy adds filters of its own when imported
+    filters, before = warnings.filters, list(warnings.filters)
+
+    def read(_):
+        text = recognizer.read_image(tmp_path / "a.png").text
+        return text, warnings.filters is filters and filters == before
+
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(read, range(80))) == {("4.72", True)}
+
+
+@pytest.mark.parametrize("text", ["7", "25", "-3"])
+@pytest.mark.parametrize("shading", [0, 120])
+def test_a_thumbnail_on_even_or_shaded_paper(recognizer, text, shading):
+    ink = ImageOps.pad(ink_of(write(text), 2, 14, 24), (32, 32), Image.Resampling.BOX)
+    paper = 240 - np.linspace(0, shading, 32)
+    assert (
+        recognizer.read_image((paper * (1 - np.asarray(ink) / 300)).astype(np.uint8)).text == text
+    )

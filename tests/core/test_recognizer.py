@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pictures import ink_of, write
 
 from digitree.core import Recognizer, SampleStore
-from digitree.core.ink.examples import example_strokes
+from digitree.core.features.examples import example_strokes
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def recognizer():
 @pytest.mark.parametrize("grid", [8, 32])
 def test_reads_each_digit_by_the_vote_of_its_true_neighbours(grid, features):
     recognizer = Recognizer(grid, features)
-    points = recognizer.points()
+    points = recognizer.model.references().points
     for label in range(10):
         (digit,) = recognizer.read_strokes(example_strokes(label)).digits
         assert (digit.label, digit.sure, digit.grid.shape) == (label, True, (grid, grid))
@@ -38,7 +38,7 @@ def test_reads_each_digit_by_the_vote_of_its_true_neighbours(grid, features):
     )
     assert [n.distance for n in digit.neighbors] == pytest.approx(np.sort(distances)[:5])
     assert np.array_equal(
-        digit.neighbors[0].image, recognizer.references().grids[distances.argmin()]
+        digit.neighbors[0].image, recognizer.model.references().images[distances.argmin()]
     )
 
 

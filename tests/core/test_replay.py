@@ -8,13 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from digitree.core import KDTree, Recognizer, SampleStore, TextbookTree
-from digitree.core.replay.diagram import lay_out
+from digitree.core.features.examples import example_strokes
+from digitree.core.model.settings import Settings
+from digitree.core.replay.diagram import lay_out_tree
 from digitree.core.replay.dimensions import DIMENSIONS, measure_dimensions
-from digitree.core.replay.narration import Narrator, figures, ordinal, percent
+from digitree.core.replay.narration import Narrator, figures, ordinal, share_text
 from digitree.core.replay.plane import MAX_POINTS, Scene, run_scene
-from digitree.core.replay.race import Track, sample_ink
-from digitree.core.replay.steps import Event, Replay, State
-from digitree.core.settings import Settings
+from digitree.core.replay.race import RaceRunner
+from digitree.core.replay.steps import MomentKind, NodeState, Replay
 
 
 def sentences(narrator):
@@ -51,7 +52,15 @@ def test_numbers_in_words():
     assert figures(2.4012, 2.4009) == ["2.4012", "2.4009"]
     assert figures(1204.2, 3.0) == ["1,204", "3"]
     shares = 0, 1e-6, 0.0005, 0.033, 0.5, 0.996, 1
-    assert list(map(percent, shares)) == ["0%", "about 0%", "0.05%", "3.3%", "50%", "99.6%", "100%"]
+    assert list(map(share_text, shares)) == [
+        "0%",
+        "about 0%",
+        "0.05%",
+        "3.3%",
+        "50%",
+        "99.6%",
+        "100%",
+    ]
 
 
 @settings(max_examples=40)
@@ -69,21 +78,21 @@ def test_replays_and_diagrams_agree_with_the_search(make, count, k, p, columns, 
     found = tree.query(values[:1], min(k, count), p)
     replay = Replay(tree.trace(values[0], min(k, count), p))
     moments = [replay.moment(at) for at in range(replay.last + 1)]
-    assert sum(moment.event is Event.ENTER for moment in moments) == found.nodes_visited[0]
+    assert sum(moment.kind is MomentKind.ENTER for moment in moments) == found.nodes_visited[0]
     end = moments[-1]
-    assert [candidate.index for candidate in end.best] == found.indices[0].tolist()
+    assert [candidate.index for candidate in end.nearest] == found.indices[0].tolist()
     assert (end.compared, end.skipped) == (found.points_compared[0], count - end.compared)
     radii = [moment.radius for moment in moments]
     assert radii == sorted(radii, reverse=True)
 
-    glyphs = lay_out(replay, columns).glyphs
+    glyphs = lay_out_tree(replay, columns).glyphs
     ends = set(glyphs) - {glyph.parent for glyph in glyphs.values()}
     assert len(ends) <= columns
     assert all(0 < glyph.x < 1 for glyph in glyphs.values())
     for moment in moments[:: 1 + replay.last // 4]:
         at = moment.position
         held_above = sum(
-            replay.outline.points[node] >= 0 and replay.state(node, at) is State.ENTERED
+            replay.outline.points[node] >= 0 and replay.state(node, at) is NodeState.ENTERED
             for node in set(glyphs) - ends
         )
         assert held_above + sum(replay.compared_below(node, at) for node in ends) == moment.compared
@@ -107,8 +116,9 @@ def test_editing_a_scene():
 
 @pytest.mark.parametrize("chosen", [Settings(), Settings(8, "pixels", 9, 1)])
 def test_a_race_shows_the_recognisers_own_search(chosen):
-    digit = Recognizer.from_settings(chosen).read_strokes(sample_ink(7)).digits[0]
-    race = Track().race(digit.ink, chosen)
+    recognizer = Recognizer.from_settings(chosen)
+    digit = recognizer.read_strokes(example_strokes(7)).digits[0]
+    race = RaceRunner().race(recognizer.model, digit)
     assert race.agreed
     lap, replay = race.laps["kdtree"], race.narrators["kdtree"].replay
     assert (lap.nodes_visited, lap.points_compared) == (digit.nodes_visited, digit.points_compared)
@@ -119,14 +129,15 @@ def test_a_race_shows_the_recognisers_own_search(chosen):
 
 
 def test_a_race_notices_a_taught_sample(tmp_path):
-    store, track, ink = SampleStore(tmp_path), Track(), sample_ink(7)
-    before = track.race(ink, Settings(), store)
-    store.add(ink, 1)
-    race = track.race(ink, Settings(), store)
+    recognizer, runner = Recognizer(store=SampleStore(tmp_path)), RaceRunner()
+    digit = recognizer.read_strokes(example_strokes(7)).digits[0]
+    before = runner.race(recognizer.model, digit)
+    recognizer.teach(digit, 1)
+    race = runner.race(recognizer.model, digit)
     replay = race.narrators["textbook"].replay
     nearest = race.neighbors(replay.moment(replay.last))[0]
     assert (nearest.label, nearest.taught) == (1, True)
-    assert len(race.references) == len(before.references) + 1
+    assert replay.point_count == before.narrators["textbook"].replay.point_count + 1
 
 
 def test_dimensions_defeat_the_textbook_tree_but_not_ours_on_digits():
@@ -137,6 +148,9 @@ def test_dimensions_defeat_the_textbook_tree_but_not_ours_on_digits():
     assert min(measured[1024].values()) > 0.99
 
 
-def test_the_tab_imports_nothing_heavy():
-    script = "import sys, digitree.gui.search; print({'numba', 'scipy'} & set(sys.modules))"
+def test_the_tabs_import_nothing_heavy():
+    script = (
+        "import sys, digitree.gui.search, digitree.gui.evaluate;"
+        "print({'numba', 'scipy'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

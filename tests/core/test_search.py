@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from threadpoolctl import threadpool_info
 
-from digitree.core.search import BruteForce, KDTree, Step, TextbookTree, serial_blas
+from digitree.core.concurrency.threads import serial_blas
+from digitree.core.search import BruteForce, KDTree, Step, TextbookTree
 
 SEARCHERS = [
     KDTree,

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from digitree.core.data.packing import pack_ink, unpack_ink
-from digitree.core.data.store import SampleStore, StoreError
+from digitree.core import SampleStore, StoreError
+from digitree.core.store.packing import pack_ink, unpack_ink
 
 FIXTURE = Path(__file__).parent / "fixtures" / "store-v1.sqlite"
 SEVEN = (np.array([[0.0, 0], [10, 0], [4, 20]]), np.array([[3.0, 10], [9.5, 10]]))
@@ -21,7 +21,7 @@ BAR = np.array([[0, 255, 0], [0, 200, 10]], np.uint8)
 
 TEACHER = """
 import sys, numpy as np
-from digitree.core.data.store import SampleStore, StoreError
+from digitree.core import SampleStore, StoreError
 folder, who, count, file_limit = sys.argv[1], *map(int, sys.argv[2:])
 if file_limit:
     import resource

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from digitree.core.data import tables
-from digitree.core.data.files import DataError
-from digitree.core.data.labelled import no_progress
+from digitree.core.errors import DataError, LabelColumnError
+from digitree.core.progress import no_progress
 
 IMAGES = np.random.default_rng(0).integers(0, 17, (12, 8, 8))
 LABELS = np.arange(12) % 10
@@ -102,13 +102,13 @@ def test_sorted_columns_and_remarks_change_nothing():
 
 
 def test_a_pixel_is_not_taken_for_missing_labels():
-    with pytest.raises(DataError, match="8×8 and leave none for labels"):
+    with pytest.raises(LabelColumnError, match="8×8, so it may have no labels"):
         read(text([*row[:63], row[64]] for row in rows()))
 
 
 def test_two_possible_label_columns_need_a_choice():
     table = text([["a", "b", "c"], ["1", "50", "3"], ["2", "60", "4"]])
-    with pytest.raises(DataError, match="--label-column"):
+    with pytest.raises(LabelColumnError):
         read(table)
     for choice in ("first", "1", "A"):
         assert read(table, choice).labels.tolist() == [1, 2]

@@ -2,11 +2,10 @@ import os
 import subprocess
 import sys
 import threading
-import time
 
 import pytest
 
-from digitree.core.search import threads
+from digitree.core.concurrency import threads
 
 
 @pytest.fixture
@@ -14,18 +13,22 @@ def two_cores(monkeypatch):
     monkeypatch.setattr(threads, "core_count", lambda: 2)
 
 
-def test_a_helper_shares_the_work_and_ends_when_left_idle(two_cores, monkeypatch):
-    monkeypatch.setattr(threads, "_IDLE_SECONDS", 0.001)
+def test_a_helper_shares_the_work(two_cores):
     both = threading.Barrier(2, timeout=120)
-    for pause in range(40):  # some calls come just as the helper gives up waiting
+    for _ in range(40):
         done = []
         threads.for_each_part(2, 1, lambda part, done=done: (both.wait(), done.append(part.start)))
         assert sorted(done) == [0, 1]
-        time.sleep(pause / 20_000)
-    deadline = time.monotonic() + 120
-    while threads._idle:
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+
+
+def test_a_batch_finishes_while_every_helper_is_busy(two_cores):
+    done = []
+
+    def nested(_):
+        threads.for_each_part(3, 1, done.append)
+
+    threads.for_each_part(8, 1, nested)
+    assert len(done) == 24
 
 
 def test_an_error_reaches_the_caller_and_the_next_batch_works(two_cores):
@@ -40,7 +43,7 @@ def test_an_error_reaches_the_caller_and_the_next_batch_works(two_cores):
 def test_a_forked_child_does_not_wait_for_its_parents_helpers():
     code = """
 import os, signal, time
-from digitree.core.search import threads
+from digitree.core.concurrency import threads
 threads.core_count = lambda: 2
 threads.for_each_part(4, 1, id)
 time.sleep(0.1)

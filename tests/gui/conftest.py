@@ -10,9 +10,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from digitree.core.ink.examples import example_strokes
+from digitree.core.features.examples import example_strokes
 from digitree.gui import theme
-from digitree.gui.jobs import JobThread
 
 PATIENCE = 120_000
 LEFT = Qt.MouseButton.LeftButton
@@ -66,7 +65,7 @@ class User:
         self.window.show()
         self.window.activateWindow()
         qtbot.waitUntil(self.window.isActiveWindow, timeout=PATIENCE)
-        self.document = self.window.document
+        self.workspace = self.window.workspace
         self.canvas = self["canvas"]
 
     def __getitem__(self, name):
@@ -91,8 +90,7 @@ class User:
 
     def settle(self):
         """Wait for all work to end, and return the answer."""
-        threads = self.window.findChildren(JobThread)
-        self.wait(lambda: not any(thread.busy for thread in threads))
+        self.wait(lambda: not self.workspace.scheduler.busy)
         return self.text
 
     def stroke(self, points, lift=True):

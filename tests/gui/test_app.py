@@ -1,3 +1,4 @@
+import gc
 import sys
 import threading
 from importlib.resources import files
@@ -83,3 +84,8 @@ def test_the_search_tab_follows_the_selected_digit(user, monkeypatch):
     user.press("Ctrl+2")
     user.settle()
     assert shown[-1] is None
+
+
+def test_a_window_leaves_the_interpreters_settings_alone(user):
+    assert sys.getswitchinterval() == pytest.approx(0.005)
+    assert gc.get_freeze_count() == 0

@@ -104,7 +104,7 @@ def test_clear_during_a_query_leaves_no_answer(user, held_reading):
     user["clear"].trigger()
     assert user.text == ""
     shown = []
-    user.document.answer_changed.connect(lambda: shown.append(user.text))
+    user.workspace.answer_changed.add(lambda: shown.append(user.text))
     go.set()
     user.settle()
     assert set(shown) == {""}
@@ -117,7 +117,7 @@ def test_moves_during_a_query_share_one_further_query(user, held_reading):
     user.stroke([(20, 20)])
     user.wait(entered.is_set)
     answers = []
-    user.document.answer_changed.connect(lambda: answers.append(user.text))
+    user.workspace.answer_changed.add(lambda: answers.append(user.text))
     user.write("23", left=200)
     go.set()
     assert user.settle() == "23"
@@ -202,17 +202,17 @@ def test_clear_in_the_middle_of_a_stroke_ends_it(user, strokes_of):
 def test_a_smaller_window_keeps_the_ink_as_it_is_and_in_view(user):
     user.write("92", left=480, top=300)
     assert user.settle() == "92"
-    before = [stroke.points.copy() for stroke in user.document.sketch.strokes]
+    before = [stroke.points.copy() for stroke in user.workspace.document.strokes]
     user.window.resize(860, 480)
     user.wait(lambda: user.canvas.width() < 500)
-    assert all(map(np.array_equal, before, (s.points for s in user.document.sketch.strokes)))
+    assert all(map(np.array_equal, before, (s.points for s in user.workspace.document.strokes)))
     assert all(user.canvas.rect().contains(box.frame.toRect()) for box in user.canvas.boxes)
 
 
 def test_a_click_or_an_arrow_key_selects_a_digit_and_shows_its_evidence(user):
     user.write("2083")
     assert user.settle() == "2083"
-    assert user.document.digit.label == 3
+    assert user.workspace.digit.label == 3
 
     user.stroke([user.canvas.boxes[1].frame.center().toTuple()])
     assert user.settle() == "2083"
@@ -235,7 +235,7 @@ def test_a_tap_draws_a_decimal_point_even_under_a_digits_overhang(user):
 def test_a_click_that_slips_is_no_sure_digit(user):
     user.stroke([(200, 200), (200, 202)])
     user.settle()
-    assert not any(digit.sure for digit in user.document.reading.digits)
+    assert not any(digit.sure for digit in user.workspace.reading.digits)
 
 
 def test_the_first_launch_says_that_it_compiles_and_clear_does_not_restart_it(launch, monkeypatch):
@@ -261,7 +261,7 @@ def test_a_stroke_may_start_inside_a_box(user, strokes_of):
     assert user.canvas.boxes[0].frame.contains(*second[0])
     user.stroke(second)
     assert user.settle() == "4"
-    assert np.array_equal(user.document.sketch.strokes[1].points[0], second[0].round())
+    assert np.array_equal(user.workspace.document.strokes[1].points[0], second[0].round())
 
 
 def test_deleting_a_digit_can_be_undone(user):

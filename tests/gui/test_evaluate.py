@@ -11,7 +11,10 @@ from PySide6.QtWidgets import QFileDialog, QLabel
 from sklearn.datasets import load_digits
 
 from digitree.core.cli import main
+from digitree.core.evaluation import Experiment
+from digitree.core.workspace.jobs import Scheduler
 from digitree.gui.evaluate import EvaluateTab
+from digitree.gui.main_thread import MainThread
 
 PATIENCE = 120_000
 DIGITS = load_digits()
@@ -19,8 +22,11 @@ DIGITS = load_digits()
 
 @pytest.fixture
 def tab(qtbot):
-    tab = EvaluateTab()
-    qtbot.addWidget(tab, before_close_func=EvaluateTab.shutdown)
+    main_thread = MainThread()
+    scheduler = Scheduler(main_thread.post)
+    tab = EvaluateTab(scheduler)
+    tab.shutdown = lambda: (scheduler.shutdown(), tab.release())
+    qtbot.addWidget(tab, before_close_func=lambda _: tab.shutdown())
     tab.resize(1280, 620)
     tab.show()
     return tab
@@ -142,7 +148,7 @@ def test_an_ambiguous_table_asks_for_its_label_column(qtbot, tab, click, finish,
     np.savetxt(tmp_path / "a.csv", rows, "%d", ",")
     tab.form.features.set_value("raw")
     choose(tmp_path / "a.csv")
-    assert "could be the labels" in tab.status.text()
+    assert "could be the labels; say which under Label column" in tab.status.text()
     assert tab.form.label_column.isVisible()
     qtbot.keyClicks(tab.form.label_column, "last\r")
     qtbot.waitUntil(lambda: tab.form.data.facts.text().startswith("6 samples"), timeout=PATIENCE)
@@ -151,9 +157,7 @@ def test_an_ambiguous_table_asks_for_its_label_column(qtbot, tab, click, finish,
     assert "--label-column last" in tab.results.command.text()
 
 
-def test_data_without_a_train_side_meets_the_builtin_references(
-    tab, click, finish, choose, folders
-):
+def test_data_without_a_train_set_meets_the_builtin_references(tab, click, finish, choose, folders):
     choose(folders / "test")
     assert tab.form.references.box.currentText() == "The built-in references"
     click(tab.run_button)
@@ -182,3 +186,14 @@ def test_a_run_ends_at_once_and_leaves_no_process(qtbot, tab, click, finish, end
     click(tab.preset_a)
     assert finish().runs[0].correct == 354
     assert tab.results.history.count() == 1
+
+
+def test_a_score_on_the_networks_training_data_carries_a_warning(tab, click, finish):
+    tab.form.set_experiment(Experiment("builtin-mnist", split=0.8))
+    click(tab.run_button)
+    finish()
+    assert tab.results.warning.isVisible()
+    assert "trained on 2,000 of these 2,000" in tab.results.warning.text()
+    click(tab.preset_a)
+    finish()
+    assert not tab.results.warning.isVisible()

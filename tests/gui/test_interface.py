@@ -61,7 +61,7 @@ def test_a_flick_from_inside_a_box_is_a_stroke_even_with_no_move(qtbot):
     drag(window, first, 200)
     qtbot.waitUntil(lambda: window.findChild(QLabel, "prediction").text() != "", timeout=120_000)
     drag(window, second, 200, moves=False)
-    assert len(window.document.sketch.strokes) == 2
+    assert len(window.workspace.document.strokes) == 2
     wait_for(qtbot, window, "4")
 
 

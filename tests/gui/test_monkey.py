@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from digitree.core import Recognizer
-from digitree.gui.draw.sketch import PEN_WIDTH
+from digitree.core.workspace.document import PEN_WIDTH
 
 LEFT = Qt.MouseButton.LeftButton
 KEYS = [*"0123456789", "Left", "Right", "Up", "Down", "Del", "Tab", "Space", "Home", "Esc"]
@@ -66,8 +66,8 @@ class Monkey:
         self.trail.append(action.__name__)
         action()
         QApplication.processEvents()
-        assert self.user.document.pen is None, self.trail
-        if self.user.document.blank:
+        assert self.user.workspace.pen is None, self.trail
+        if self.user.workspace.blank:
             assert self.user.text == ""
 
     def pick(self, *kinds):
@@ -149,21 +149,21 @@ class Monkey:
 
     def check_answer(self):
         """Whatever happened on the way, the answer shown is the one for what is there now."""
-        user, document = self.user, self.user.document
-        user.wait(lambda: not (document.waiting or document.opening or document.library.jobs.busy))
-        fresh = Recognizer.from_settings(document.settings, document.library.store)
-        sketch = document.sketch
-        if sketch.photo:
-            expected = fresh.read_picture(sketch.photo.picture, sketch.erased)
+        user, workspace = self.user, self.user.workspace
+        user.wait(lambda: not (workspace.waiting or workspace.opening))
+        fresh = Recognizer.from_settings(workspace.settings, workspace.handwriting.store)
+        document = workspace.document
+        if document.picture:
+            expected = fresh.read_picture(document.picture, document.erased)
         else:
             expected = fresh.read_strokes(
-                [stroke.points for stroke in sketch.strokes], pen_width=PEN_WIDTH
+                [stroke.points for stroke in document.strokes], pen_width=PEN_WIDTH
             )
-        state = f"{document.settings}\n{sketch}\n{document.reading}\n{expected}\n{self.trail}"
+        state = f"{workspace.settings}\n{document}\n{workspace.reading}\n{expected}\n{self.trail}"
         assert user.text == expected.text, state
         assert len(user.canvas.boxes) == len(expected.digits)
         assert user["neighbors"].model().rowCount() == (
-            document.settings.k if expected.digits else 0
+            workspace.settings.k if expected.digits else 0
         )
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
-from digitree.core.reading import Neighbor
+from digitree.core.model.results import Neighbor
 from digitree.gui.neighbors import NeighborStrip
 
 

@@ -7,7 +7,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication
 
 from digitree.core import Recognizer
-from digitree.core.ink import picture
+from digitree.core.errors import PictureError
+from digitree.core.pictures import picture
 
 
 def as_file(path):
@@ -86,7 +87,7 @@ def test_a_failed_open_names_the_file_and_keeps_the_canvas(user, tmp_path, conte
 
 def test_a_picture_refused_while_reading_keeps_the_canvas(user, picture_of, monkeypatch):
     def refuse(*_):
-        raise ValueError("too many marks")
+        raise PictureError("too many marks")
 
     monkeypatch.setattr(Recognizer, "read_picture", refuse)
     user.write("2")
@@ -164,3 +165,13 @@ def test_undo_during_a_stroke_over_a_picture_brings_it_back(user, picture_of, st
     assert user.settle() == "305"
     user["redo"].trigger()
     assert user.settle() == "2"
+
+
+@pytest.mark.parametrize("old", ["", "2"])
+def test_keys_pressed_while_a_picture_opens_act_on_it(user, picture_of, old):
+    user.write(old)
+    user.settle()
+    user.window.open_picture(picture_of("305"))
+    user.press("8")
+    user.press("Ctrl+C")
+    assert user.settle() == QApplication.clipboard().text() == "805"

@@ -1,5 +1,7 @@
+import sqlite3
 import threading
 import weakref
+from contextlib import closing
 
 import pytest
 from PySide6.QtCore import Qt
@@ -8,7 +10,7 @@ from PySide6.QtWidgets import QToolTip
 
 from digitree.core import warmup
 from digitree.core.replay.dimensions import DIMENSIONS
-from digitree.core.replay.steps import State
+from digitree.core.replay.steps import NodeState
 from digitree.gui import theme
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
@@ -29,7 +31,7 @@ def playground(user):
 
 def best(page):
     moment = page.player.narrator.replay.moment(page.player.slider.value())
-    return [page.plane.scene.points[found.index] for found in moment.best]
+    return [page.plane.scene.points[found.index] for found in moment.nearest]
 
 
 def test_it_follows_the_selected_digit_and_offers_samples(user):
@@ -37,7 +39,7 @@ def test_it_follows_the_selected_digit_and_offers_samples(user):
     user.settle()
     page = open_tab(user)
     assert page.heading.text() == "Your digit"
-    assert page.race.laps["kdtree"].nodes_visited == user.document.digit.nodes_visited
+    assert page.race.laps["kdtree"].nodes_visited == user.workspace.digit.nodes_visited
     assert page.strip.model().rowCount() == 5
     assert page.agreement.text() == "✓ Same 5 neighbours"
     first = page.strip.model().neighbors[0].label
@@ -57,7 +59,7 @@ def test_it_follows_the_selected_digit_and_offers_samples(user):
 @pytest.mark.parametrize("ending", ["settings", "close"])
 def test_searchers_that_cannot_be_shown_again_are_let_go(user, ending):
     page = open_tab(user)
-    searchers = [weakref.ref(searcher) for searcher in page._track._searchers.values()]
+    searchers = [weakref.ref(index.searcher) for index in page._runner._indexes.values()]
     user.window.tabs.setCurrentIndex(0)
     if ending == "close":
         user.window.close()
@@ -112,7 +114,7 @@ def test_nodes_explain_themselves_and_subtrees_open(user):
     view, replay = page.tree.view, page.player.narrator.replay
     assert len(view.diagram.glyphs) < 150
     folded = [node for node, glyph in view.diagram.glyphs.items() if glyph.folded]
-    node = next(node for node in folded if replay.state(node, replay.last) is State.SKIPPED)
+    node = next(node for node in folded if replay.state(node, replay.last) is NodeState.SKIPPED)
     QTest.mouseMove(view, view.position_of(node).toPoint())
     user.wait(lambda: "Skipped at step" in QToolTip.text())
     assert "on principal axis" in QToolTip.text()
@@ -189,3 +191,14 @@ def test_closing_while_it_works(user):
     tab.chooser.set_value(tab.dimensions)
     assert tab.dimensions.jobs.busy
     user.close()  # the fixture fails the test if a thread is left
+
+
+def test_another_writers_lock_stops_neither_the_window_nor_the_search(user, home):
+    user.write("27")
+    user.press("7")
+    user.settle()
+    with closing(sqlite3.connect(home / "samples.sqlite")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        page = open_tab(user)
+        assert page.strip.model().neighbors[0].taught
+    assert not user.banner

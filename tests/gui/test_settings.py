@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
-from digitree.core.settings import Settings
+from digitree.core.model.settings import Settings
 from digitree.gui import theme
 from digitree.gui.preferences import FILE_NAME, Preferences
 
@@ -29,25 +29,25 @@ def test_each_control_reruns_the_drawing_and_is_remembered(launch):
     user.write("0")
     choose(user, "grid", "8×8")
     user.settle()
-    assert user.document.digit.grid.shape == (8, 8)
+    assert user.workspace.digit.grid.shape == (8, 8)
     choose(user, "features", "Pixels")
     type_into(user["k"], "9")
     user.settle()
     assert user["neighbors"].model().rowCount() == 9
-    straight = user.document.digit.neighbors[0].distance
+    straight = user.workspace.digit.neighbors[0].distance
     user["search"].setCurrentText("Brute force")
     type_into(user["p"], "inf")
     assert user.settle() == "0"
-    assert user.document.digit.neighbors[0].distance < straight
+    assert user.workspace.digit.neighbors[0].distance < straight
     assert user["nodes_visited"].text().startswith("0 ")
     assert "of the vote" in user["confidence"].text()
 
     user = launch()
-    assert user.document.settings == Settings(8, "pixels", 9, math.inf, "brute")
+    assert user.workspace.settings == Settings(8, "pixels", 9, math.inf, "brute")
     assert user["p"].text() == "∞"
     user["reset"].trigger()
     assert (user["k"].value(), user["p"].text()) == (5, "2")
-    assert launch().document.settings == Settings()
+    assert launch().workspace.settings == Settings()
 
 
 def test_p_steps_through_the_usual_values(user):
@@ -149,7 +149,7 @@ def test_tab_stops_on_the_chosen_segment_and_an_arrow_changes_it(user):
     user.press("Tab")
     assert user.window.focusWidget().text() == "32×32"
     user.press("Left")
-    assert user.document.settings.grid == 8
+    assert user.workspace.settings.grid == 8
     user.press("Tab")
     assert user.window.focusWidget().text() == "Shape"
     user["reset"].trigger()

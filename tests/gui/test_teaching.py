@@ -15,7 +15,7 @@ def test_one_click_teaches_and_it_lasts_after_a_restart(launch, home):
     user.settle()
     user.click("teach_8")
     assert user.settle() == "8"
-    assert user.document.digit.neighbors[0].taught
+    assert user.workspace.digit.neighbors[0].taught
     assert user.toast == "Learned: this is an 8"
 
     user = launch()
@@ -30,14 +30,14 @@ def test_a_number_key_teaches_the_selected_digit_only(user):
     user.press("Left")
     user.press("9")
     assert user.settle() == "290"
-    assert user.document.selected == 1
+    assert user.workspace.selected == 1
 
 
 def test_a_key_pressed_before_the_answer_teaches_the_whole_drawing(user):
     user.write("4")
     user.press("9")
     assert user.settle() == "9"
-    assert user.document.digit.neighbors[0].distance == pytest.approx(0, abs=1e-3)
+    assert user.workspace.digit.neighbors[0].distance == pytest.approx(0, abs=1e-3)
 
 
 def test_keys_pressed_in_a_rush_act_in_order(user):
@@ -174,3 +174,18 @@ def test_importing_another_kind_of_file_says_so(view, home, picture_of, choose_f
     view.settle()
     assert "number.png" in view.window.findChild(HandwritingView).banner.text()
     assert labels(home) == [1, 2, 8]
+
+
+def test_undo_in_either_window_takes_back_the_relabelling_before_the_teaching(user, home):
+    user.write("3")
+    user.press("8")
+    user["handwriting"].trigger()
+    user.settle()
+    user["samples"].selectAll()
+    user.click("relabel_5")
+    assert (user.settle(), user["undo"].text()) == ("5", "&Undo Relabelling")
+    user["undo"].trigger()
+    assert (user.settle(), labels(home)) == ("8", [8])
+    user["undo_sample"].trigger()
+    assert (user.settle(), labels(home)) == ("3", [])
+    assert not user["undo_sample"].isEnabled()  # the stroke is not the dialog's to undo

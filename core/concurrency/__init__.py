@@ -1,0 +1,1 @@
+"""Sharing work among threads, and running it in a child process."""

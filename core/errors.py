@@ -1,0 +1,36 @@
+"""Errors that bad input causes. Each states its cause; the command and the window add the remedy.
+
+Any other exception from `core` is a fault of ours.
+"""
+
+
+class DigitreeError(Exception):
+    pass
+
+
+class InputError(DigitreeError, ValueError):
+    """A setting, a drawing or a label that cannot be used."""
+
+
+class PictureError(InputError):
+    """A picture is damaged, past a limit, or no picture."""
+
+
+class DataError(InputError):
+    """A data set is broken or ambiguous. The message names the file."""
+
+
+class LabelColumnError(DataError):
+    """It is not clear which column of a table holds the labels."""
+
+
+class RawReferencesError(DataError):
+    """Raw features were asked for with the built-in references, which are stored as grids."""
+
+
+class StoreError(DigitreeError):
+    """Taught samples could not be read or saved. The message is a whole sentence."""
+
+
+class ChildStoppedError(DigitreeError):
+    """A child process ended before it answered."""

@@ -1,0 +1,1 @@
+"""One digit's ink to its grid, and a grid to the coordinates that are searched."""

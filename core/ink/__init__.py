@@ -1,1 +1,0 @@
-"""From strokes or a picture to separate digits, their grids and their descriptors."""

@@ -1,0 +1,1 @@
+"""k nearest neighbours: labels, references, features, searcher, vote and confidence."""

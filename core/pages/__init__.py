@@ -1,0 +1,1 @@
+"""The layout of a page: which marks form a line."""

@@ -1,0 +1,1 @@
+"""A picture to its ink, for reading and for evaluating alike."""

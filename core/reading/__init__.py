@@ -1,0 +1,1 @@
+"""Lines to digits and signs, and the `Recognizer` that reads them."""

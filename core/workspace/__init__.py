@@ -1,0 +1,1 @@
+"""What the window does, without Qt: the document, selection, pending work and undo."""

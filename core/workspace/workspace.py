@@ -1,0 +1,300 @@
+"""The document, the settings, the answer for both, and the commands that change them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from digitree.core.errors import StoreError
+from digitree.core.model.settings import Settings
+from digitree.core.reading.results import Digit, Reading
+from digitree.core.workspace.compiler import Compiler
+from digitree.core.workspace.document import Document, PenStroke
+from digitree.core.workspace.handwriting import Handwriting
+from digitree.core.workspace.history import CAPACITY, History, UndoStep
+from digitree.core.workspace.jobs import Job, Post, Scheduler
+from digitree.core.workspace.observers import Observers
+from digitree.core.workspace.reader import Answer, Delay, Reader, Request
+
+if TYPE_CHECKING:
+    from digitree.core.model.model import Model
+    from digitree.core.pictures.picture import Picture
+
+_PICTURE_COST = CAPACITY // 6
+
+
+@dataclass(eq=False)
+class _Opening:
+    """A picture on its way. It stays in the queue until it has been read."""
+
+    load: Callable[[], "Picture"]
+    name: str
+    job: Job | None = None
+
+
+class Workspace:
+    """`reading` is for this document, or for the ink so far, or it is None.
+
+    Commands that need an answer wait for it in one queue, and run in the order given. A picture
+    takes its turn there, so what is asked for after it acts on it, or is dropped with it.
+    """
+
+    def __init__(self, settings: Settings, folder: Path, post: Post) -> None:
+        self.document_changed: Observers[[]] = Observers()
+        self.pen_moved: Observers[[]] = Observers()
+        self.answer_changed: Observers[[]] = Observers()  # the reading or the selection
+        self.status_changed: Observers[[]] = Observers()  # `delay` or `opening`
+        self.picture_asked: Observers[[]] = Observers()
+        self.failed: Observers[[Exception]] = Observers()
+
+        self.settings = settings
+        self.document = Document()
+        self.pen: PenStroke | None = None  # the stroke being drawn
+        self.reading: Reading | None = None
+        self.model: Model | None = None  # that made `reading`
+        self.selected = 0
+        self.delay: Delay | None = Delay.LOADING
+        self.history = History()
+        self.scheduler = Scheduler(post)
+        self.compiler = Compiler(self.scheduler)
+        self.handwriting = Handwriting(folder, self.scheduler.queue("store"), self.history)
+        self.handwriting.changed.add(self._read_afresh)
+        self._reader = Reader(
+            self.scheduler.queue("reader"),
+            self.compiler,
+            self._on_answer,
+            self._on_error,
+            self._on_delay,
+        )
+        self._chosen: int | None = None  # the user's own selection
+        self._covered: Document | None = None  # the picture that the current stroke replaced
+        self._queue: list[Callable[[], object] | _Opening] = []
+        self._changes = 0
+
+    @property
+    def digit(self) -> Digit | None:
+        """The selected digit."""
+        return self.reading.digits[self.selected] if self.reading and self.reading.digits else None
+
+    @property
+    def blank(self) -> bool:
+        return not (self.document or self.pen)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether a newer answer for this document is on its way."""
+        return self._reader.busy or bool(self.handwriting.writes) or not self.handwriting.opened
+
+    @property
+    def opening(self) -> bool:
+        return any(isinstance(entry, _Opening) for entry in self._queue)
+
+    def close(self) -> None:
+        """Finish the writes, and stop everything else."""
+        self.scheduler.shutdown()
+        self._reader.close()
+        self.model = None
+
+    def begin_stroke(self, x: float, y: float) -> None:
+        """Start a stroke. On a picture, it starts a new drawing."""
+        self.end_stroke()
+        self._drop_queue()
+        self.pen, self._chosen = PenStroke(x, y), None
+        if self.document.picture:
+            self._covered = self.document
+            self._show(Document())
+        else:
+            self.document_changed.notify()
+            self._read()
+
+    def extend_stroke(self, x: float, y: float) -> None:
+        if self.pen and self.pen.add(x, y):
+            self._read()
+            self.pen_moved.notify()
+
+    def end_stroke(self) -> None:
+        if not (stroke := self.pen):
+            return
+        covered, self.pen, self._covered = self._covered, None, None
+        self.document = self.document.with_stroke(stroke)
+        # Keeping the whole document for each stroke would grow with the square of their number.
+        step = UndoStep(
+            "Stroke",
+            lambda: self._show(self.document.with_stroke(stroke)),
+            lambda: self._show(Document(self.document.strokes[:-1])),
+        )
+        self.history.record(self._step("Stroke", covered, self.document) if covered else step)
+        self.document_changed.notify()
+
+    def replace_document(self, name: str, document: Document) -> None:
+        self.end_stroke()
+        self._drop_queue()
+        if document or self.document:
+            self.history.perform(self._step(name, self.document, document))
+
+    def clear(self) -> None:
+        self.replace_document("Clear", Document())
+
+    def open_picture(self, load: Callable[[], "Picture"], name: str) -> None:
+        """It replaces the document only once it has been read, so that a failure loses nothing."""
+        self._drop_opening()
+        self.picture_asked.notify()
+        self._queue.append(_Opening(load, name))
+        self._run_queue()
+        self.status_changed.notify()
+
+    def undo(self) -> None:
+        """Take back the last thing asked for, even if it has yet to happen."""
+        if self._queue and isinstance(self._queue[-1], _Opening):
+            self._drop_opening()
+        else:
+            self._in_turn(self.history.undo)
+
+    def redo(self) -> None:
+        self._drop_opening()
+        self._in_turn(self.history.redo)
+
+    def set_settings(self, settings: Settings) -> None:
+        if settings != self.settings:
+            self.settings = settings
+            self._read_afresh()
+
+    def select(self, index: int) -> None:
+        if self.reading and self.reading.digits:
+            self._chosen = self.selected = index % len(self.reading.digits)
+            self.answer_changed.notify()
+
+    def move_selection(self, steps: int) -> None:
+        self.when_answered(lambda: self.select(self.selected + steps))
+
+    def when_answered(self, command: Callable[[], object]) -> None:
+        """Act on the answer for all that has been drawn or opened, which may be a moment away."""
+        self.end_stroke()
+        if self.opening or not self.blank:
+            self._queue.append(command)
+            self._run_queue()
+
+    def teach(self, label: int) -> None:
+        def teach_selected() -> None:
+            if self.digit:
+                self._chosen = self.selected
+                self.handwriting.teach(self.digit.ink, label)
+
+        self.when_answered(teach_selected)
+
+    def delete_digit(self) -> None:
+        def delete_selected() -> None:
+            if self.digit:
+                place, rest = self.selected, self.document.without(self.digit)
+                self.history.perform(self._step("Delete Digit", self.document, rest))
+                self._chosen = place
+
+        self.when_answered(delete_selected)
+
+    def _in_turn(self, command: Callable[[], object]) -> None:
+        self.end_stroke()
+        if self._queue:
+            self._queue.append(command)
+        else:
+            command()
+
+    def _run_queue(self) -> None:
+        while self._queue:
+            entry = self._queue[0]
+            if isinstance(entry, _Opening):
+                if entry.job is None and self.handwriting.opened:
+                    self._start_opening(entry)
+                return
+            if self.waiting:
+                return
+            del self._queue[0]
+            entry()
+
+    def _drop_queue(self) -> None:
+        self._drop_opening()
+        self._queue.clear()
+
+    def _drop_opening(self) -> None:
+        for place, entry in enumerate(self._queue):
+            if isinstance(entry, _Opening):
+                if entry.job:
+                    entry.job.cancel()
+                del self._queue[place:]
+                self.status_changed.notify()
+
+    def _start_opening(self, opening: _Opening) -> None:
+        changes = self._changes
+
+        def show(document: Document, answer: Answer) -> None:
+            self._queue.remove(opening)
+            self.end_stroke()
+            self.history.record(self._step(opening.name, self.document, document))
+            self._show(document, answer if changes == self._changes else None)
+            self._run_queue()
+
+        def fail(error: Exception) -> None:
+            if isinstance(error, StoreError):
+                opening.job = None  # the next answer starts it again
+                self.handwriting.do_without(error)
+            else:
+                self._drop_opening()
+                self.failed.notify(error)
+
+        opening.job = self._reader.request_picture(opening.load, self._request(), show, fail)
+
+    def _step(self, name: str, before: Document, after: Document) -> UndoStep:
+        holds_picture = before.picture not in (None, after.picture)
+        cost = _PICTURE_COST if holds_picture else 1
+        return UndoStep(name, lambda: self._show(after), lambda: self._show(before), cost)
+
+    def _show(self, document: Document, known: Answer | None = None) -> None:
+        self.document, self._chosen = document, None
+        self.document_changed.notify()
+        self._read_afresh(known)
+
+    def _request(self) -> Request:
+        unfinished = self.pen.points if self.pen else None
+        return Request(self.document, unfinished, self.settings, self.handwriting.store)
+
+    def _read(self) -> None:
+        if self.handwriting.opened:
+            self._reader.request(self._request())
+
+    def _read_afresh(self, known: Answer | None = None) -> None:
+        """Any change but new ink takes the answer away until its successor arrives."""
+        self._changes += 1
+        self._reader.cancel()
+        if known is None:
+            self._read()
+        self._set_answer(known)
+
+    def _on_answer(self, answer: Answer) -> None:
+        self._set_answer(answer)
+        self._run_queue()
+
+    def _on_error(self, error: Exception) -> None:
+        if isinstance(error, StoreError):
+            self.handwriting.do_without(error)
+            return
+        self.delay = None
+        self._set_answer(None)
+        self.failed.notify(error)
+        self._run_queue()
+
+    def _on_delay(self, delay: Delay) -> None:
+        self.delay = delay
+        self.status_changed.notify()
+
+    def _set_answer(self, answer: Answer | None) -> None:
+        self.reading, self.model = answer or (None, None)
+        if answer:
+            self.delay = None
+        if answer and (digits := answer.reading.digits):
+            if self._chosen is not None:
+                self.selected = min(self._chosen, len(digits) - 1)
+            elif self.document.picture:
+                self.selected = next((i for i, digit in enumerate(digits) if not digit.sure), 0)
+            else:
+                newest = [max(digit.stroke_indices) for digit in digits]
+                self.selected = newest.index(max(newest))
+        self.answer_changed.notify()
