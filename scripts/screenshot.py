@@ -5,8 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QPointF
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 from scipy.interpolate import make_interp_spline
 
 from digitree.gui import MainWindow
@@ -26,7 +25,14 @@ def smooth(stroke):
     for run in stroke.split("|"):
         points = np.array([point.split(",") for point in run.split()], float)
         spline = make_interp_spline(np.linspace(0, 1, len(points)), points, k=2)
-        yield from (QPointF(x + 10, y + 30) for x, y in spline(np.linspace(0, 1, 60)))
+        yield from ((x + 10, y + 30) for x, y in spline(np.linspace(0, 1, 60)))
+
+
+def wait(milliseconds):
+    """`QTest.qWait` holds the GIL, which would stop the worker."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
 
 
 def main():
@@ -38,13 +44,13 @@ def main():
     workspace = window.workspace
     for stroke in STROKES:
         first, *rest = smooth(stroke)
-        workspace.begin_stroke(first, window.draw_tab.canvas.page())
+        workspace.begin_stroke(*first)
         for point in rest:
-            workspace.extend_stroke(point)
+            workspace.extend_stroke(*point)
         workspace.end_stroke()
         while workspace.waiting:
-            QTest.qWait(20)
-    QTest.qWait(200)
+            wait(20)
+    wait(200)
     window.grab().save(str(Path(__file__).parents[1] / "docs" / "screenshot.png"))
     window.close()
     print(f"The window read {workspace.reading.text}")

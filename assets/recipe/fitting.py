@@ -13,7 +13,7 @@ from digitree.core.features.ink import Bitmap, Floats
 from digitree.core.features.network import Network
 from digitree.core.model.confidence import predictors
 from digitree.core.model.settings import Settings
-from digitree.core.model.vote import distance_weights, vote
+from digitree.core.model.vote import distance_weights, tally_votes
 from digitree.core.search import BruteForce
 
 Arrays = dict[str, NDArray[Any]]
@@ -72,7 +72,9 @@ def calibrate(
 ) -> NDArray[np.float64]:
     """The logistic regression from a vote to its chance of being right, on fresh samples."""
     found = BruteForce(references).query(points, Settings().k)
-    winners, shares = vote(reference_labels[found.indices], distance_weights(found.distances), 10)
+    winners, shares = tally_votes(
+        reference_labels[found.indices], distance_weights(found.distances), 10
+    )
     inputs = predictors(points, winners, shares.max(axis=1), found.distances[:, 0])
     regression = LogisticRegression(C=100, fit_intercept=False, max_iter=1000)
     return np.array(regression.fit(inputs, winners == labels).coef_[0])

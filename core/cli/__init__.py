@@ -56,7 +56,7 @@ def read(images: tuple[str, ...], as_json: bool, **choices: Any) -> int:
     return read_pictures(images, Settings(**choices), as_json)
 
 
-@cli.command()
+@cli.command("evaluate")
 @click.argument("data")
 @click.option("--train", metavar="DATA", help="Take the references from here.")
 @click.option("--split", type=float, help="Take this share of DATA as the references.")
@@ -85,7 +85,7 @@ def read(images: tuple[str, ...], as_json: bool, **choices: Any) -> int:
 @click.option("--sweep", metavar="K", default=0, help="Also score every k from 1 to K.")
 @click.option("--csv", "csv_path", metavar="FILE", help="Save each sample's answers as CSV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
-def evaluate(as_json: bool, csv_path: str | None, **choices: Any) -> int:
+def evaluate_command(as_json: bool, csv_path: str | None, **choices: Any) -> int:
     """Report accuracy, confusion, nodes visited and time on labelled digits.
 
     DATA is a folder, zip, MNIST IDX, optdigits, CSV or .npz file, or the name sklearn-digits or

@@ -13,7 +13,7 @@ from digitree.core.evaluation.normalising import grids_of
 from digitree.core.evaluation.preview import thumbnails
 from digitree.core.evaluation.report import Evidence, Report, Run
 from digitree.core.evaluation.split import Split, load_split
-from digitree.core.evaluation.timing import BATCH, TimedSearch, timed_search
+from digitree.core.evaluation.timing import QUERY_BATCH, TimedSearch, timed_search
 from digitree.core.features.coordinates import Features
 from digitree.core.model.references import References, builtin_references
 from digitree.core.model.results import Label
@@ -89,9 +89,9 @@ def _describe(data: LabelledSet, features: Features, progress: Progress) -> Refe
         values = data.values(progress)
         return References.of(data.labels, values, features.describe(values), data.names)
     grids, batches = grids_of(data, features.grid, progress), []
-    for start in range(0, len(grids), BATCH):
+    for start in range(0, len(grids), QUERY_BATCH):
         progress("Describing", start, len(grids))
-        batches.append(features.describe(grids[start : start + BATCH]))
+        batches.append(features.describe(grids[start : start + QUERY_BATCH]))
     return References.of(data.labels, grids, np.concatenate(batches), data.names)
 
 

@@ -15,7 +15,7 @@ from digitree.core.model.references import References
 from digitree.core.progress import Progress
 from digitree.core.search import SearchResult, TextbookTree
 
-BATCH = 1000  # queries, the same for every searcher
+QUERY_BATCH = 1000  # queries, the same for every searcher
 
 _WARM_UP_POINTS = 200
 _STAGE_NAMES = {
@@ -63,10 +63,10 @@ def _in_batches(
     search: Callable[[Values], SearchResult], queries: Values, stage: str, progress: Progress
 ) -> tuple[SearchResult, float]:
     batches, seconds = [], 0.0
-    for done in range(0, len(queries), BATCH):
+    for done in range(0, len(queries), QUERY_BATCH):
         progress(stage, done, len(queries))
         start = perf_counter()
-        batches.append(search(queries[done : done + BATCH]))
+        batches.append(search(queries[done : done + QUERY_BATCH]))
         seconds += perf_counter() - start
     return SearchResult(*map(np.concatenate, zip(*batches, strict=True))), seconds
 

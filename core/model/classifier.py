@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from digitree.core.model.settings import Settings
-from digitree.core.model.vote import ClassIndices, Shares, distance_weights, vote
+from digitree.core.model.vote import ClassIndices, Shares, distance_weights, tally_votes
 from digitree.core.search import KDTree, SearchResult
 
 _WEIGHTS = ("uniform", "distance")
@@ -61,4 +61,4 @@ class KNNClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _vote(self, X: ArrayLike) -> tuple[ClassIndices, Shares]:
         found = self._search(X)
         weights = distance_weights(found.distances) if self.weights == "distance" else None
-        return vote(self._labels[found.indices], weights, len(self.classes_))
+        return tally_votes(self._labels[found.indices], weights, len(self.classes_))

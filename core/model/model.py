@@ -13,7 +13,6 @@ from digitree.core.errors import InputError
 from digitree.core.features.coordinates import Coordinates, Features
 from digitree.core.features.grid import ink_to_grid
 from digitree.core.features.ink import Ink
-from digitree.core.model import vote
 from digitree.core.model.confidence import (
     DIGIT_DISTANCE,
     SURE_CONFIDENCE,
@@ -25,7 +24,7 @@ from digitree.core.model.index import Index, build_searcher
 from digitree.core.model.references import References, builtin_references, taught_references
 from digitree.core.model.results import Label, Neighbor, Prediction
 from digitree.core.model.settings import Settings
-from digitree.core.model.vote import ClassIndices, Shares
+from digitree.core.model.vote import ClassIndices, Shares, distance_weights, tally_votes
 from digitree.core.search import SearchResult
 from digitree.core.store.samples import SampleStore
 
@@ -91,13 +90,13 @@ class Model:
         """Each neighbour's share of the vote."""
         if self.vote == "majority":
             return np.full(distances.shape, 1 / distances.shape[1])
-        return vote.distance_weights(distances)
+        return distance_weights(distances)
 
     def count_votes(
         self, indices: NDArray[np.int64], weights: Shares
     ) -> tuple[ClassIndices, Shares]:
         """For each row of neighbours, the winner's place in `classes` and every class's share."""
-        return vote.vote(self._class_indices[indices], weights, len(self.classes))
+        return tally_votes(self._class_indices[indices], weights, len(self.classes))
 
     def neighbor(self, number: int, distance: float, weight: float) -> Neighbor:
         for index in self.indexes:

@@ -18,7 +18,9 @@ def distance_weights(distances: NDArray[np.float64]) -> Shares:
     return weights
 
 
-def vote(labels: ClassIndices, weights: Shares | None, classes: int) -> tuple[ClassIndices, Shares]:
+def tally_votes(
+    labels: ClassIndices, weights: Shares | None, classes: int
+) -> tuple[ClassIndices, Shares]:
     """The winner and every class's share: a plain majority, unless `weights` is given.
 
     A tie goes to the class with the nearest member.

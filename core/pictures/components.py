@@ -213,24 +213,24 @@ def _without_objects(
         for component in written
         if component.height > 0.8 * shape[0] and (clean or not inner)
     ]
-    model = max(cropped or inner or written, key=lambda component: component.area, default=None)
+    main = max(cropped or inner or written, key=lambda component: component.area, default=None)
 
     def belongs(component: Component) -> bool:
         if (
-            model is None
-            or component.pen_width > 2.2 * model.pen_width
-            or component.size > 2 * model.size
+            main is None
+            or component.pen_width > 2.2 * main.pen_width
+            or component.size > 2 * main.size
         ):
             return False
         if cropped or (not inner and component in written):
             return True
         sliver = (
             component.border > 0.25 * component.outline
-            or component.pen_width <= 0.5 * model.pen_width
+            or component.pen_width <= 0.5 * main.pen_width
         )
         alike = clean or (component in written and not sliver)
         return alike and any(
-            _side_by_side(component, other, model.size) for other in inner or written
+            _side_by_side(component, other, main.size) for other in inner or written
         )
 
     return [component for component in components if not component.border or belongs(component)]

@@ -21,13 +21,13 @@ class NodeSymbol:
 
 @dataclass(frozen=True)
 class Diagram:
-    glyphs: dict[int, NodeSymbol]  # by node, from left to right
+    shown: dict[int, NodeSymbol]  # by node, from left to right
     columns: float
     depth: int
 
     def holder(self, replay: Replay, node: int) -> int | None:
-        """The glyph that shows this node, or has it folded inside."""
-        return next((above for above in replay.path(node) if above in self.glyphs), None)
+        """The symbol that shows this node, or has it folded inside."""
+        return next((above for above in replay.path(node) if above in self.shown), None)
 
 
 def lay_out_tree(replay: Replay, columns: int, top: int = 0) -> Diagram:
@@ -51,12 +51,12 @@ def lay_out_tree(replay: Replay, columns: int, top: int = 0) -> Diagram:
         return x
 
     place(top, -1, 0)
-    glyphs = {}
+    shown = {}
     for x, node, parent, width, depth in sorted(places):
         is_folded = node not in opened and children[node, 0] >= 0
         folded = math.log(sizes[node], sizes[0]) if is_folded else 0
-        glyphs[node] = NodeSymbol(node, parent, x / used, width, depth, folded)
-    return Diagram(glyphs, used, max(glyph.depth for glyph in glyphs.values()))
+        shown[node] = NodeSymbol(node, parent, x / used, width, depth, folded)
+    return Diagram(shown, used, max(symbol.depth for symbol in shown.values()))
 
 
 def _choose_opened(replay: Replay, columns: int, top: int) -> set[int]:

@@ -35,7 +35,7 @@ class SearchResult(NamedTuple):
 class Step(IntEnum):
     ENTER = 0  # the search went into a node
     SKIP = 1  # it ruled out a node, with everything below
-    FIND = 2  # a point of the node last entered joined the best k
+    FIND = 2  # a point of the node last entered joined the k nearest
 
 
 class Outline(NamedTuple):

@@ -10,7 +10,7 @@ from digitree.core.replay.narration import share_text
 from digitree.core.replay.race import Race
 from digitree.gui import theme
 from digitree.gui.search.figure import Figure, zoom
-from digitree.gui.search.symbols import Align, pen, searcher_color, write, write_over
+from digitree.gui.search.symbols import Align, paint_label, paint_text, pen, searcher_color
 
 _SERIES = {
     ("textbook", "random"): "Textbook tree, random points",
@@ -83,30 +83,30 @@ class DimensionsPlot(Figure):
             painter.setPen(pen(colors.border if share else colors.faint))
             painter.drawLine(start, self._place(DIMENSIONS[-1], share))
             anchor = start - QPointF(12, 0)
-            write(painter, anchor, share_text(share), colors.muted, 14, align=Align.AlignRight)
+            paint_text(painter, anchor, share_text(share), colors.muted, 14, align=Align.AlignRight)
         for index, dimensions in enumerate(DIMENSIONS):
             foot, chosen = self._place(dimensions, 0), index == self._chosen
             if chosen:
                 painter.setPen(pen(colors.accent_soft if self.hasFocus() else colors.hover, 16))
                 painter.drawLine(foot, self._place(dimensions, 1))
             color = colors.text if chosen else colors.muted
-            write(painter, foot + QPointF(0, 19), f"{dimensions:,}", color, 14, chosen)
+            paint_text(painter, foot + QPointF(0, 19), f"{dimensions:,}", color, 14, chosen)
         line = frame.bottom() + 40
-        write(painter, QPointF(frame.center().x(), line), "Dimensions", colors.text, 14, True)
-        write(painter, QPointF(frame.left(), line), "playground", colors.muted)
-        write(painter, QPointF(frame.right(), line), "32×32", colors.muted)
+        paint_text(painter, QPointF(frame.center().x(), line), "Dimensions", colors.text, 14, True)
+        paint_text(painter, QPointF(frame.left(), line), "playground", colors.muted)
+        paint_text(painter, QPointF(frame.right(), line), "32×32", colors.muted)
 
     def _paint_key(self, painter: QPainter) -> None:
         colors, left = theme.colors(), Align.AlignLeft
         title = f"Points compared in {DIMENSIONS[self._chosen]:,} dimensions"
-        write(painter, QPointF(0, 9), title, colors.text, 15, True, left)
+        paint_text(painter, QPointF(0, 9), title, colors.text, 15, True, left)
         step = min(self.area().width() / 2, 340)
         for place, (series, name) in enumerate(_SERIES.items()):
             at = QPointF(5 + step * (place // 2), 34 + 22 * (place % 2))
             _paint_series(painter, series, [at, at + QPointF(26, 0)])
             share = self._share_text(series)
-            write(painter, at + QPointF(82, 0), share, colors.text, 14, True, Align.AlignRight)
-            write(painter, at + QPointF(90, 0), name, colors.muted, 14, align=left)
+            paint_text(painter, at + QPointF(82, 0), share, colors.text, 14, True, Align.AlignRight)
+            paint_text(painter, at + QPointF(90, 0), name, colors.muted, 14, align=left)
 
     def _paint_race(self, painter: QPainter, race: Race) -> None:
         for name in race.narrators:
@@ -123,7 +123,7 @@ class DimensionsPlot(Figure):
             right = race.dimensions <= DIMENSIONS[-3]
             anchor = centre + QPointF(15 if right else -15, 16 if share > 0.9 else 0)
             text = f"This digit: {share_text(share)}"
-            write_over(painter, anchor, text, color, theme.colors().card, right)
+            paint_label(painter, anchor, text, color, theme.colors().card, right)
 
 
 def _paint_series(painter: QPainter, series: tuple[str, str], points: list[QPointF]) -> None:

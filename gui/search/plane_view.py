@@ -60,8 +60,8 @@ class PlaneView(Figure):
         painter.drawRect(square)
         for value in range(0, SIDE + 1, 2):
             x, y = self._place((value, 0)), self._place((0, value))
-            symbols.write(painter, x + QPointF(0, 13), str(value), colors.muted, 12)
-            symbols.write(
+            symbols.paint_text(painter, x + QPointF(0, 13), str(value), colors.muted, 12)
+            symbols.paint_text(
                 painter, y - QPointF(7, 0), str(value), colors.muted, 12, align=Align.AlignRight
             )
         if self._shown:
@@ -170,7 +170,7 @@ class PlaneView(Figure):
         right, above = point[0] < 0.85 * SIDE, point[1] < 0.93 * SIDE
         anchor = self._place(point) + QPointF(9 if right else -9, -15 if above else 15)
         colors = theme.colors()
-        symbols.write_over(painter, anchor, text, colors.text, colors.well, right)
+        symbols.paint_label(painter, anchor, text, colors.text, colors.well, right)
 
     def _is_building(self) -> bool:
         return self._shown is not None and self._shown[1] is self._shown[0].build

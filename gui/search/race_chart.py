@@ -9,7 +9,7 @@ from digitree.core.replay.race import Lap, Race
 from digitree.gui import theme
 from digitree.gui.inputs import SEARCHER_NAMES
 from digitree.gui.search.figure import Figure
-from digitree.gui.search.symbols import Align, searcher_color, write
+from digitree.gui.search.symbols import Align, paint_text, searcher_color
 from digitree.gui.widgets import duration, tooltip
 
 _LANE = 56
@@ -41,7 +41,9 @@ class RaceChart(Figure):
         for place, (name, title) in enumerate(SEARCHER_NAMES.items()):
             middle = (place + 0.5) * height
             bar = QRectF(0, middle - 4, area.width(), 10)
-            write(painter, QPointF(0, middle - 17), title, colors.text, 14, True, Align.AlignLeft)
+            paint_text(
+                painter, QPointF(0, middle - 17), title, colors.text, 14, True, Align.AlignLeft
+            )
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colors.hover)
             painter.drawRoundedRect(bar, 3, 3)
@@ -53,10 +55,12 @@ class RaceChart(Figure):
                 painter.setBrush(searcher_color(name))
                 painter.drawRoundedRect(bar, 3, 3)
                 corner, foot = QPointF(area.right(), middle - 17), QPointF(0, middle + 18)
-                write(
+                paint_text(
                     painter, corner, duration(lap.seconds), colors.text, 14, True, Align.AlignRight
                 )
-                write(painter, foot, _work(lap, self._race), colors.muted, align=Align.AlignLeft)
+                paint_text(
+                    painter, foot, _work(lap, self._race), colors.muted, align=Align.AlignLeft
+                )
 
 
 def _work(lap: Lap, race: Race) -> str:

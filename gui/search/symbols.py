@@ -21,7 +21,7 @@ def searcher_color(name: str) -> QColor:
     return {"kdtree": colors.accent, "textbook": colors.warning}.get(name, colors.faint)
 
 
-def write(
+def paint_text(
     painter: QPainter,
     anchor: QPointF,
     text: str,
@@ -38,7 +38,7 @@ def write(
     return painter.fontMetrics().horizontalAdvance(text)
 
 
-def write_over(
+def paint_label(
     painter: QPainter, anchor: QPointF, text: str, color: QColor, ground: QColor, right: bool
 ) -> None:
     """A label to the `right` of the anchor, or else its left, that reads where lines cross it."""
@@ -47,7 +47,9 @@ def write_over(
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(theme.translucent(ground, 0.85))
     painter.drawRoundedRect(backing, 4, 4)
-    write(painter, anchor, text, color, 14, align=Align.AlignLeft if right else Align.AlignRight)
+    paint_text(
+        painter, anchor, text, color, 14, align=Align.AlignLeft if right else Align.AlignRight
+    )
 
 
 def paint_node(painter: QPainter, centre: QPointF, radius: float, state: NodeState) -> None:
@@ -97,7 +99,9 @@ def paint_rank(painter: QPainter, centre: QPointF, text: str, radius: float = 9)
     painter.setPen(pen(colors.card, 1.5))
     painter.setBrush(colors.good)
     painter.drawEllipse(centre, radius, radius)
-    write(painter, centre, text, colors.card, round(radius * (1.3 if len(text) < 2 else 1.1)), True)
+    paint_text(
+        painter, centre, text, colors.card, round(radius * (1.3 if len(text) < 2 else 1.1)), True
+    )
 
 
 def paint_ring(painter: QPainter, centre: QPointF, radius: float) -> None:
@@ -134,5 +138,5 @@ class Legend(Figure):
         for text, symbol in self._entries.items():
             symbol(painter, at)
             start = at + QPointF(14, 0)
-            width = write(painter, start, text, theme.colors().muted, align=Align.AlignLeft)
+            width = paint_text(painter, start, text, theme.colors().muted, align=Align.AlignLeft)
             at += QPointF(width + 40, 0)

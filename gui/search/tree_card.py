@@ -50,10 +50,10 @@ class Tally(Figure):
             return
         middle = area.center().y()
         left, right = QPointF(0, middle), QPointF(area.right(), middle)
-        symbols.write(
+        symbols.paint_text(
             painter, left, f"{compared:,} compared", colors.accent, 14, True, Align.AlignLeft
         )
-        symbols.write(
+        symbols.paint_text(
             painter, right, f"{skipped:,} skipped", colors.muted, 14, True, Align.AlignRight
         )
         room = 9 * len(f"{total:,}")

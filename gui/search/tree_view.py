@@ -21,7 +21,7 @@ _FOOT = 30  # room under the lowest nodes for triangles and ranks
 _TALLEST_LEVEL = 84
 _LABELLED_COLUMN = 58
 _COUNTED_WIDTH = 1.7  # in columns: wider triangles are given their size
-_MOST_RANKS = 3  # under one glyph
+_MOST_RANKS = 3  # under one symbol
 
 
 class TreeView(Figure):
@@ -71,15 +71,15 @@ class TreeView(Figure):
             return
         narrator, moment = self._shown
         replay, colors = narrator.replay, theme.colors()
-        states = {node: replay.state(node, moment.position) for node in self.diagram.glyphs}
+        states = {node: replay.state(node, moment.position) for node in self.diagram.shown}
         current = self.diagram.holder(replay, moment.node)
         way = replay.path(moment.node) if current is not None else []
         ranks = self._ranks(replay, moment)
         column = self._column()
         radius = min(max(column / 5, 3.8), 8)
 
-        for node, glyph in self.diagram.glyphs.items():
-            if glyph.parent >= 0:
+        for node, symbol in self.diagram.shown.items():
+            if symbol.parent >= 0:
                 entered = states[node] is NodeState.ENTERED
                 color = (
                     colors.warning if node in way else colors.accent if entered else colors.faint
@@ -90,16 +90,18 @@ class TreeView(Figure):
                     else Qt.PenStyle.SolidLine
                 )
                 width = 3 if node in way else 1.8 if entered else 1.2
-                painter.strokePath(self._edge(glyph.parent, node), pen(color, width, style))
-        for node, glyph in self.diagram.glyphs.items():
+                painter.strokePath(self._edge(symbol.parent, node), pen(color, width, style))
+        for node, symbol in self.diagram.shown.items():
             centre = self._centre(node)
-            if glyph.folded:
+            if symbol.folded:
                 share = replay.compared_below(node, moment.position) / replay.outline.sizes[node]
-                width, drop = glyph.width * min(column, 1.5 * _COLUMN) - 4, self._drop(node)
+                width, drop = symbol.width * min(column, 1.5 * _COLUMN) - 4, self._drop(node)
                 symbols.paint_subtree(painter, centre, width, drop, states[node], share)
-                if glyph.width >= _COUNTED_WIDTH and node not in ranks:
+                if symbol.width >= _COUNTED_WIDTH and node not in ranks:
                     count = f"{replay.outline.sizes[node]:,}"
-                    symbols.write(painter, centre + QPointF(0, drop + 10), count, colors.muted, 12)
+                    symbols.paint_text(
+                        painter, centre + QPointF(0, drop + 10), count, colors.muted, 12
+                    )
             else:
                 symbols.paint_node(painter, centre, radius, states[node])
         if self._labelled and column >= _LABELLED_COLUMN:
@@ -134,7 +136,7 @@ class TreeView(Figure):
         self._point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        nodes, key = list(self.diagram.glyphs), event.key()
+        nodes, key = list(self.diagram.shown), event.key()
         if nodes and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             at = nodes.index(self._top if self._pointed is None else self._pointed)
             self._point_at(nodes[(at + (1 if key == Qt.Key.Key_Right else -1)) % len(nodes)])
@@ -156,15 +158,17 @@ class TreeView(Figure):
         return (self.area().width() - 2 * _MARGIN) / self.diagram.columns
 
     def _centre(self, node: int) -> QPointF:
-        area, glyph, depth = self.area(), self.diagram.glyphs[node], self.diagram.depth
+        area, symbol, depth = self.area(), self.diagram.shown[node], self.diagram.depth
         room = area.height() - _MARGIN - _FOOT
         level = min(room / max(depth, 1), _TALLEST_LEVEL)
         top = _MARGIN + (room - level * depth) / 2
-        return QPointF(_MARGIN + glyph.x * (area.width() - 2 * _MARGIN), top + level * glyph.depth)
+        return QPointF(
+            _MARGIN + symbol.x * (area.width() - 2 * _MARGIN), top + level * symbol.depth
+        )
 
     def _drop(self, node: int) -> float:
         """The height of a folded subtree's triangle."""
-        folded = self.diagram.glyphs[node].folded
+        folded = self.diagram.shown[node].folded
         room = self.area().height() - self._centre(node).y() - 2
         return min(8 + 62 * folded**2, room) if folded else 0
 
@@ -175,7 +179,7 @@ class TreeView(Figure):
         return path
 
     def _ranks(self, replay: Replay, moment: Moment) -> dict[int, list[str]]:
-        """The places of the best so far, under the glyph where each was found."""
+        """The ranks of the nearest so far, under the symbol where each was found."""
         ranks = defaultdict(list)
         for rank, found in enumerate(moment.nearest, 1):
             if (holder := self.diagram.holder(replay, found.node)) is not None:
@@ -184,14 +188,14 @@ class TreeView(Figure):
 
     def _paint_labels(self, painter: QPainter, narrator: Narrator, radius: float) -> None:
         outline, colors = narrator.replay.outline, theme.colors()
-        for node in self.diagram.glyphs:
+        for node in self.diagram.shown:
             below = self._centre(node) + QPointF(0, radius + 14)
-            symbols.write(
+            symbols.paint_text(
                 painter, below, narrator.point_name(outline.points[node]), colors.text, 14
             )
             if outline.children[node, 0] >= 0:
                 axis = f"splits {narrator.axis_name(outline.axes[node])}"
-                symbols.write(painter, below + QPointF(0, 17), axis, colors.muted, 12)
+                symbols.paint_text(painter, below + QPointF(0, 17), axis, colors.muted, 12)
 
     def _paint_ranks(self, painter: QPainter, ranks: dict[int, list[str]], radius: float) -> None:
         size = max(radius + 3, 8.5)
@@ -210,15 +214,15 @@ class TreeView(Figure):
         def gap(node: int) -> float:
             centre = self._centre(node)
             y = min(max(position.y(), centre.y()), centre.y() + self._drop(node))
-            half = (self.diagram.glyphs[node].width - 1) * _COLUMN / 2
+            half = (self.diagram.shown[node].width - 1) * _COLUMN / 2
             x = min(max(position.x(), centre.x() - half), centre.x() + half)
             return QLineF(position, QPointF(x, y)).length()
 
-        nearest = min(self.diagram.glyphs, key=gap, default=None)
+        nearest = min(self.diagram.shown, key=gap, default=None)
         return nearest if nearest is not None and gap(nearest) < _COLUMN else None
 
     def _opens(self, node: int | None) -> bool:
-        return node is not None and self.diagram.glyphs[node].folded > 0
+        return node is not None and self.diagram.shown[node].folded > 0
 
     def _open(self, node: int | None) -> None:
         if node is not None and self._opens(node):

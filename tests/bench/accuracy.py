@@ -12,18 +12,38 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from drawn_sets import DEFAULT_FOLDER, DRAWN_SETS, STROKE_SETS, contact_sheet, load, read
+from drawn_sets import (
+    DEFAULT_FOLDER,
+    DRAWN_SETS,
+    NUMBER_SETS,
+    STROKE_SETS,
+    contact_sheet,
+    load,
+    read,
+    same_number,
+)
 
 from digitree.core import Recognizer, SampleStore
 from digitree.core.evaluation import Experiment, evaluate
+from digitree.core.features.strokes import as_strokes
+from digitree.core.pictures.picture import picture_ink
 
 SHEETS = Path(__file__).resolve().parents[2] / "build"
 SCANNED = {
     "MNIST test set": ("formats/t10k-images-idx3-ubyte.gz", 0.5),
     "optdigits at 32×32, test writers": ("formats/optdigits-orig.windep", 1.5),
     "USPS test set": ("images/usps.npz", 2.0),
+    "CVL digits, on grey paper": ("images/cvl.npz", ""),
 }
-GUARD_LIMIT = 0.8  # percent
+# The guard's limits on errors, in percent.
+DRAWN_LIMIT = 0.8
+NUMBER_LIMITS = {"unipen-numbers": 47, "logbook": 62, "cheques": 55}
+NO_DATA = """
+!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!
+WARNING: ACCURACY WAS NOT CHECKED. There is no evaluation data in
+{folder}
+!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!
+"""
 
 
 def read_sets(recognizer, sets):
@@ -44,6 +64,11 @@ def error(results):
 
 def mean_error(results):
     return np.mean([error(results[name]) for name in DRAWN_SETS])
+
+
+def number_error(recognizer, name, samples):
+    right = [same_number(name, read(recognizer, s).text, s["text"]) for s in samples]
+    return 100 - 100 * np.mean(right)
 
 
 def row(*cells):
@@ -87,6 +112,11 @@ def report(folder):
     table("drawn set", "samples", "error at 32×32", "error at 8×8")
     for name in DRAWN_SETS:
         row(name, f"{len(sets[name]):,}", error(fine[name]), error(coarse[name]))
+    table("real numbers", "samples", "not exactly right")
+    for name in NUMBER_SETS:
+        samples = load(folder, name)
+        row(name, f"{len(samples):,}", number_error(recognizer, name, samples))
+    what_does_the_work(sets)
     calibration({"32×32": fine, "8×8": coarse})
     teaching(fine)
 
@@ -94,6 +124,34 @@ def report(folder):
     numbers = [(s, r.text) for s, r in more["numbers"] if is_wrong(s, r)]
     contact_sheet(numbers, SHEETS / "misread-numbers.png", 128, 10)
     print(f"\nContact sheets: {SHEETS}")
+
+
+def what_does_the_work(sets):
+    """Each sample is taken for one digit, so that no network has a part in segmenting it."""
+    shape, pixels = Recognizer().model, Recognizer(features="pixels").model
+    errors, agreed = defaultdict(list), []
+    for samples in sets.values():
+        inks = [
+            tuple(as_strokes(s["strokes"])) if "strokes" in s else picture_ink(s["image"])
+            for s in samples
+        ]
+        predictions = list(map(shape.predict, inks))
+        answers = {
+            "`shape`: k-NN on the network's coordinates": [p.label for p in predictions],
+            "the network alone: its highest class score": [
+                p.coordinates[:10].argmax() for p in predictions
+            ],
+            "`pixels`: k-NN with no network": [pixels.predict(ink).label for ink in inks],
+        }
+        for method, labels in answers.items():
+            errors[method].append(
+                100 * np.mean(np.array(labels, str) != [s["text"] for s in samples])
+            )
+        agreed += np.equal(*list(answers.values())[:2]).tolist()
+    table("each sample taken for one digit", "mean error on the five drawn sets")
+    for method, values in errors.items():
+        row(method, np.mean(values))
+    print(f"\nThe vote and the network agree on {sum(agreed):,} of {len(agreed):,} samples.")
 
 
 def calibration(grids):
@@ -153,14 +211,22 @@ def teaching(results):
 
 
 def guard(folder):
+    """Without the data it warns, and passes. With only a part of it, it fails."""
     if not folder.is_dir():
-        print("No evaluation data here, so accuracy is not checked.")
+        print(NO_DATA.format(folder=folder), file=sys.stderr)
         return
-    sets = {name: load(folder, name) for name in DRAWN_SETS}
+    recognizer, sets = Recognizer(), {name: load(folder, name) for name in DRAWN_SETS}
     sampled = {name: samples[:: len(samples) // 1000 or 1] for name, samples in sets.items()}
-    found = mean_error(read_sets(Recognizer(), sampled))
-    print(f"Mean error on a sample of the drawn sets: {found:.2f}% (limit {GUARD_LIMIT}%)")
-    sys.exit(int(found > GUARD_LIMIT))
+    checks = [
+        ("a sample of the drawn sets", mean_error(read_sets(recognizer, sampled)), DRAWN_LIMIT)
+    ]
+    checks += [
+        (name, number_error(recognizer, name, load(folder, name)), limit)
+        for name, limit in NUMBER_LIMITS.items()
+    ]
+    for name, found, limit in checks:
+        print(f"Errors on {name}: {found:.2f}% (limit {limit}%){' FAILED' * int(found > limit)}")
+    sys.exit(int(any(found > limit for _, found, limit in checks)))
 
 
 if __name__ == "__main__":

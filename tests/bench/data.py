@@ -263,11 +263,13 @@ def tab():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     from PySide6.QtWidgets import QApplication
 
+    from digitree.core.workspace.jobs import Scheduler
     from digitree.gui.evaluate import EvaluateTab
-    from digitree.gui.jobs import JobThread
+    from digitree.gui.main_thread import MainThread
 
     app = QApplication([])
-    view = EvaluateTab()
+    scheduler = Scheduler(MainThread(app).post)
+    view = EvaluateTab(scheduler)
     view.resize(1280, 620)
     view.show()
 
@@ -279,7 +281,7 @@ def tab():
         return f"{time.perf_counter() - began:8.2f}{1e3 * stall:8.0f}"
 
     def idle():
-        return not any(thread.busy for thread in view.findChildren(JobThread))
+        return not scheduler.busy
 
     print(f"{'in the Evaluate tab':24}{'seconds':>8}  longest stall, ms")
     print(f"{'preset A, first':24}{wait(view.run_preset_a)}")
@@ -289,7 +291,8 @@ def tab():
     print(f"{'60,000 split, raw':24}{wait(view.run)}")
     wait(view.run, lambda: "Searching" in view.status.text())
     print(f"{'cancelling that':24}{wait(view.cancel, idle)}")
-    view.shutdown()
+    scheduler.shutdown()
+    view.release()
 
 
 PARTS = {

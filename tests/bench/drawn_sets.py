@@ -1,7 +1,9 @@
 """The evaluation data, for the benchmarks. It is never part of the product or its tests."""
 
+import csv
 import gzip
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +12,23 @@ from PIL import Image, ImageDraw
 DEFAULT_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data" / "eval"
 STROKE_SETS = ("mouse", "pen-crohme", "pen-digilets", "pen-pendigits")
 DRAWN_SETS = (*STROKE_SETS, "paint")
+NUMBER_SETS = ("unipen-numbers", "logbook", "cheques")
+
+
+def same_number(name, first, second):
+    """Spaces and a final point do not count, and a comma is a point. Cheques score digits alone."""
+    ignored = r"\D" if name == "cheques" else r"\s|\.\s*$"
+    return len({re.sub(ignored, "", text.replace(",", ".")) for text in (first, second)}) == 1
 
 
 def load(folder, name):
     """Samples with their "text", and either "strokes" or an "image"."""
-    if name == "paint":
-        with np.load(folder / "images" / "paint.npz") as arrays:
+    if (labels := folder / "numbers" / name / "labels.csv").exists():
+        with labels.open(encoding="utf-8") as file:
+            rows = csv.DictReader(file)
+            return [{"image": labels.with_name(row["file"]), "text": row["text"]} for row in rows]
+    if (path := folder / "images" / f"{name}.npz").exists():
+        with np.load(path) as arrays:
             pairs = zip(arrays["images"], arrays["labels"], strict=True)
             return [{"image": image, "text": str(label)} for image, label in pairs]
     with gzip.open(folder / "strokes" / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:

@@ -3,7 +3,6 @@
 python tests/bench/reading.py [EVAL_FOLDER]
 """
 
-import gzip
 import math
 import os
 import subprocess
@@ -37,7 +36,8 @@ def seconds(work, inputs):
 
 
 def show(name, taken, note=""):
-    print(f"| {name} | {taken * 1e3:,.{2 if taken < 0.01 else 0}f} ms | {note} |")
+    decimals = 3 if taken < 1e-4 else 2 if taken < 0.01 else 0
+    print(f"| {name} | {taken * 1e3:,.{decimals}f} ms | {note} |")
 
 
 def page(rows, columns, seed):
@@ -46,16 +46,22 @@ def page(rows, columns, seed):
 
 
 def drawings(folder, digits):
-    def mnist(name, header):
-        content = gzip.decompress((folder.parent / "train" / name).read_bytes())
-        return np.frombuffer(content[header:], np.uint8)
+    recognizer = Recognizer()
+    model, references = recognizer.model, recognizer.model.references()
+    show("`read_strokes`, one digit", seconds(recognizer.read_strokes, digits))
+    points = [model.predict(tuple(as_strokes(ink))).coordinates[None] for ink in digits[::4]]
 
-    images = mnist("train-images-idx3-ubyte.gz", 16).reshape(-1, 784).astype(np.float32)
-    peer = KNeighborsClassifier().fit(images, mnist("train-labels-idx1-ubyte.gz", 8))
-    theirs = seconds(peer.predict, images[:30, None])
-    show("scikit-learn's `KNeighborsClassifier().predict`, one MNIST digit", theirs)
-    ours = seconds(Recognizer().read_strokes, digits)
-    show("`read_strokes`, one digit", ours, f"{theirs / ours:.0f}× as fast; target 20×")
+    def search_and_vote(point):
+        found = model.search(point)
+        return model.count_votes(found.indices, model.weights(found.distances))
+
+    ours = seconds(search_and_vote, points)
+    for algorithm in ("brute", "kd_tree"):
+        peer = KNeighborsClassifier(algorithm=algorithm).fit(references.points, references.labels)
+        theirs = seconds(peer.predict, points)
+        note = f"{theirs / ours:.0f}× as long"
+        show(f"scikit-learn's `predict` with `{algorithm}`, on the same coordinates", theirs, note)
+    show("our search and vote alone", ours)
     for name, settings in {
         "8×8": {"grid": 8},
         "k=25": {"k": 25},
@@ -65,7 +71,10 @@ def drawings(folder, digits):
         "brute force": {"search": "brute"},
         "`pixels`": {"features": "pixels"},
     }.items():
-        show(f"the same with {name}", seconds(Recognizer(**settings).read_strokes, digits[::20]))
+        show(
+            f"`read_strokes`, one digit, with {name}",
+            seconds(Recognizer(**settings).read_strokes, digits[::20]),
+        )
     numbers = [sample["strokes"] for sample in load(folder, "numbers")[::3]]
     show("`read_strokes`, a whole number", seconds(Recognizer().read_strokes, numbers))
     for rows in (2, 20):

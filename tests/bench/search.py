@@ -25,13 +25,14 @@ class Case(NamedTuple):
     k: int = 5
     p: float = 2
     leaf_size: int | None = None
+    batch: int = 1000  # queries, the same for every searcher
 
 
 TARGETS = {
     "digits": Case("digits"),
     "binary": Case("binary", k=3),
-    "mnist": Case("mnist"),
-    "uniform": Case("uniform"),
+    "mnist": Case("mnist", batch=500),
+    "uniform": Case("uniform", batch=100_000),
     "noise": Case("noise"),
 }
 WIDE = {
@@ -45,15 +46,16 @@ WIDE = {
     "shape-pinf": Case("shape", p=math.inf),
     "small-pixels": Case("small_pixels"),
     "pixels": Case("pixels"),
-    "pixels-p1": Case("pixels", p=1),
-    "pixels-p1.5": Case("pixels", p=1.5),
-    "pixels-p3": Case("pixels", p=3),
-    "pixels-pinf": Case("pixels", p=math.inf),
-    "mnist-float64": Case("mnist_float64"),
+    "pixels-p1": Case("pixels", p=1, batch=100),
+    "pixels-p1.5": Case("pixels", p=1.5, batch=100),
+    "pixels-p3": Case("pixels", p=3, batch=100),
+    "pixels-pinf": Case("pixels", p=math.inf, batch=100),
+    "mnist-float64": Case("mnist_float64", batch=500),
     "cube": Case("cube"),
     "wide-noise": Case("wide_noise"),
 }
 SECONDS = 0.08  # for each figure
+MOST_PAIRS = 10**10  # past this, a searcher that compares every point takes minutes
 CHECKED = 3  # queries that are compared with a float64 scan; the others with KDTree
 
 
@@ -94,21 +96,16 @@ def measure(make, points, queries, case, expected):
     if made is None:
         return None
     dtype, search = made
-    given = queries.astype(dtype)
+    given = queries[: case.batch].astype(dtype)
     time.sleep(0.12)  # lets the spinning threads of the last BLAS or OpenMP call go to sleep
     search(given[:1])
 
-    # Slow searchers get fewer queries, but never so few that they lose the gain of a batch.
     once = -time.perf_counter()
     search(given[1:2])
     once += time.perf_counter()
     singles = [given[i : i + 1] for i in range(min(len(given), 1000, 2 + int(SECONDS / 2 / once)))]
     single, answers = best_time(lambda: [search(query) for query in singles])
-    count = min(len(given), max(2, 2 * int(SECONDS / once)))
-    batch, answer = best_time(lambda: search(given[:count]))
-    if count < len(given) and batch / count < once / 3:
-        count = min(len(given), int(count * 4 * SECONDS / batch) + count)
-        batch, answer = best_time(lambda: search(given[:count]))
+    batch, answer = best_time(lambda: search(given))
 
     def is_right(indices):
         indices = np.reshape(indices, (-1, case.k))[: len(expected)]
@@ -118,7 +115,7 @@ def measure(make, points, queries, case, expected):
         )
 
     right = is_right(answer) and is_right(answers)
-    return Timing(1e6 * batch / count, 1e6 * single / len(singles), right)
+    return Timing(1e6 * batch / len(given), 1e6 * single / len(singles), right)
 
 
 def run_case(case, data, searchers):
@@ -126,9 +123,12 @@ def run_case(case, data, searchers):
     found = KDTree(points, case.leaf_size).query(queries[:200], case.k, case.p)
     expected = found.distances
     expected[:CHECKED] = [scan(points, query, case) for query in queries[:CHECKED]]
+    if case.batch * len(points) > MOST_PAIRS:
+        searchers = [(name, make) for name, make in searchers if "tree" in name.lower()]
     timings = {name: measure(make, points, queries, case, expected) for name, make in searchers}
     column = {name: timing for name, timing in timings.items() if timing}
     column["case"] = "{:,}×{:,}, k={}, p={:g}".format(*points.shape, case.k, case.p)
+    column["case"] += f", batch {min(case.batch, len(queries)):,}"
     column["case"] += f", leaves of {case.leaf_size}" if case.leaf_size else ""
     column["points compared"] = f"{found.points_compared.mean() / len(points):.2%}"
     if "KDTree" in column and (peers := [name for name in PEERS if name in column]):

@@ -61,10 +61,10 @@ class DataSets:
 
     def _built_in(self, grid, features):
         """The product's references, and MNIST test digits as the recogniser would see them."""
-        from digitree.core.features.coordinates import describe
-        from digitree.core.features.grid import images_to_grids
+        from digitree.core.data.datasets import from_arrays
+        from digitree.core.features.coordinates import Features
         from digitree.core.model.references import builtin_references
 
-        images = self._images("t10k-images*.gz")[:1000].reshape(-1, 28, 28)
-        queries = describe(images_to_grids(images, grid), features)
-        return builtin_references(grid).points(features), queries
+        space, images = Features(features, grid), self._images("t10k-images*.gz")[:1000]
+        grids = from_arrays("queries", images, np.zeros(1000)).grids(grid)
+        return builtin_references(space).points, space.describe(grids)

@@ -75,10 +75,10 @@ class Probe:
         read, last_points = Reader.read, self._last_points
 
         def timed_read(reader, request, job):
-            reading = read(reader, request, job)
+            answer = read(reader, request, job)
             if request.unfinished is not None:
-                last_points[reading] = tuple(request.unfinished[-1])
-            return reading
+                last_points[answer.reading] = tuple(request.unfinished[-1])
+            return answer
 
         Reader.read = timed_read
 
@@ -104,8 +104,7 @@ class Probe:
             self._until = lambda: now() >= due
 
     def idle(self):
-        workspace = self.workspace
-        return not (workspace.waiting or workspace.opening)
+        return not self.workspace.scheduler.busy
 
     def mouse(self, kind, x, y):
         from PySide6.QtCore import QPoint, Qt
@@ -320,7 +319,7 @@ def play(name):
 
     def watch(window):
         window.probe = Probe(window, SCENARIOS[name])
-        window.problem.connect(print)
+        window.workspace.failed.add(print)
         sys.excepthook = lambda *error: (sys.__excepthook__(*error), os._exit(1))
 
     app.report_faults_to = watch

@@ -287,7 +287,7 @@ def test_every_searcher_is_timed_on_the_same_batches_and_scikit_learn_on_its_own
         watch(kind, "query")
     watch(SklearnSearcher, "query_in_our_order")
     monkeypatch.setattr(timing, "perf_counter", lambda: clock[0])
-    monkeypatch.setattr(timing, "BATCH", 200)
+    monkeypatch.setattr(timing, "QUERY_BATCH", 200)
     (report,) = map(evaluate, preset_a())
     assert [calls[-2:] for calls in asked.values()] == [[(200, 5), (160, 5)]] * 5
     assert [run.query_seconds for run in report.runs] == [2] * 4

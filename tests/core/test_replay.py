@@ -85,20 +85,20 @@ def test_replays_and_diagrams_agree_with_the_search(make, count, k, p, columns, 
     radii = [moment.radius for moment in moments]
     assert radii == sorted(radii, reverse=True)
 
-    glyphs = lay_out_tree(replay, columns).glyphs
-    ends = set(glyphs) - {glyph.parent for glyph in glyphs.values()}
+    shown = lay_out_tree(replay, columns).shown
+    ends = set(shown) - {symbol.parent for symbol in shown.values()}
     assert len(ends) <= columns
-    assert all(0 < glyph.x < 1 for glyph in glyphs.values())
+    assert all(0 < symbol.x < 1 for symbol in shown.values())
     for moment in moments[:: 1 + replay.last // 4]:
         at = moment.position
         held_above = sum(
             replay.outline.points[node] >= 0 and replay.state(node, at) is NodeState.ENTERED
-            for node in set(glyphs) - ends
+            for node in set(shown) - ends
         )
         assert held_above + sum(replay.compared_below(node, at) for node in ends) == moment.compared
 
     narrator = Narrator(replay, "point", str, str)
-    texts = [*sentences(narrator), *(narrator.about(node, replay.last) for node in glyphs)]
+    texts = [*sentences(narrator), *(narrator.about(node, replay.last) for node in shown)]
     assert not [text for text in texts if "inf" in text or "nan" in text or text[-1] != "."]
 
 

@@ -112,25 +112,25 @@ def test_the_controls_move_through_the_replay(user):
 def test_nodes_explain_themselves_and_subtrees_open(user):
     page = open_tab(user)
     view, replay = page.tree.view, page.player.narrator.replay
-    assert len(view.diagram.glyphs) < 150
-    folded = [node for node, glyph in view.diagram.glyphs.items() if glyph.folded]
+    assert len(view.diagram.shown) < 150
+    folded = [node for node, symbol in view.diagram.shown.items() if symbol.folded]
     node = next(node for node in folded if replay.state(node, replay.last) is NodeState.SKIPPED)
     QTest.mouseMove(view, view.position_of(node).toPoint())
     user.wait(lambda: "Skipped at step" in QToolTip.text())
     assert "on principal axis" in QToolTip.text()
     QTest.mouseClick(view, LEFT, pos=view.position_of(node).toPoint())
-    assert view.diagram.glyphs[node].parent == -1
+    assert view.diagram.shown[node].parent == -1
     QTest.mouseClick(page.tree.back, LEFT)
-    assert 0 in view.diagram.glyphs
+    assert 0 in view.diagram.shown
 
-    for _ in view.diagram.glyphs:
+    for _ in view.diagram.shown:
         QTest.keyClick(view, Key.Key_Right)
         QTest.keyClick(view, Key.Key_Return)
-        if 0 not in view.diagram.glyphs:
+        if 0 not in view.diagram.shown:
             break
-    assert 0 not in view.diagram.glyphs
+    assert 0 not in view.diagram.shown
     QTest.keyClick(view, Key.Key_Escape)
-    assert 0 in view.diagram.glyphs
+    assert 0 in view.diagram.shown
 
 
 def test_editing_the_playground_with_the_mouse(user, playground):
