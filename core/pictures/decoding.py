@@ -137,6 +137,10 @@ def _eight_bit(image: Image.Image) -> Image.Image:
 
 
 def _from_array(array: NDArray[Any]) -> Image.Image:
+    return Image.fromarray(eight_bit_pixels(array))
+
+
+def eight_bit_pixels(array: NDArray[Any]) -> NDArray[np.uint8]:
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[:, :, 0]
     if array.dtype.kind not in "biuf" or array.ndim < 2 or array.shape[2:] not in _CHANNELS:
@@ -153,7 +157,7 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
         values -= min(values.min(), 0)
         values *= 255 / (values.max() or 1)
         array = np.rint(values, out=values).astype(np.uint8)
-    return Image.fromarray(array)
+    return array
 
 
 _CHANNELS = ((), (2,), (3,), (4,))

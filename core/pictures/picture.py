@@ -13,6 +13,7 @@ from digitree.core.features.ink import Bitmap, Box, Stroke
 from digitree.core.pictures.decoding import (
     PictureSource,
     decode,
+    eight_bit_pixels,
     naming,
 )
 from digitree.core.pictures.even_paper import ONE_DIGIT, THUMBNAIL, thumbnail_ink
@@ -91,8 +92,11 @@ def load_picture(source: PictureSource, name: str | None = None) -> Picture:
 
 def picture_ink(source: PictureSource, name: str | None = None) -> Bitmap:
     """All the ink that `load_picture` finds, taken as one digit."""
+    # A data set's thumbnails are many, so they skip Pillow, and being parted into components.
+    grey = eight_bit_pixels(source) if isinstance(source, np.ndarray) and source.ndim == 2 else None
+    if grey is not None and (ink := thumbnail_ink(grey)) is not None:
+        return ink
     image, scale = decode(source, name)
-    # Parting a thumbnail's ink and uniting it again would triple the time that a data set takes.
     if max(image.size) <= THUMBNAIL and (ink := thumbnail_ink(_grey(image))) is not None:
         return ink
     with naming(source, name):
