@@ -87,8 +87,33 @@ class Commands:
             "Backspace",
             icon="delete",
             short="Delete digit",
-            tip="Remove the selected digit",
+            tip="Remove the selected digit or sign",
         )
+        self.retype = make_action(
+            window,
+            "retype",
+            "Ret&ype Number",
+            "F2",
+            short="Retype",
+            tip="Type the whole of the selected number. That teaches nothing",
+        )
+        self.split = make_action(
+            window,
+            "split_digit",
+            "Spl&it Digit",
+            "Ctrl+K",
+            short="Split",
+            tip="The selected digit is two",
+        )
+        self.join = make_action(
+            window,
+            "join_digits",
+            "&Join Digits",
+            "Ctrl+J",
+            short="Join",
+            tip="The selected digit and the next are one",
+        )
+        self.corrections = [self.retype, self.split, self.join]
         self.clear = make_action(
             window, "clear", "C&lear", Key.New, "Ctrl+L", icon="clear", tip="Empty the canvas"
         )
@@ -123,7 +148,8 @@ class Commands:
             "&File": [self.open, self.sample, None, self.handwriting, None, self.quit],
             "&Edit": [
                 *(self.undo, self.redo, None, self.copy, self.paste, None),
-                *(self.previous, self.next, self.delete, self.clear, None, self.reset),
+                *(self.previous, self.next, None, *self.corrections),
+                *(self.delete, self.clear, None, self.reset),
             ],
             "&View": [*self.tabs, None, *self.appearances.actions()],
             "&Help": [self.help, self.about],
@@ -131,7 +157,10 @@ class Commands:
         for title, actions in menus.items():
             _fill(window.menuBar().addMenu(title), actions)
         self.canvas_menu = QMenu(window)
-        _fill(self.canvas_menu, [self.delete, self.clear, None, self.copy, self.paste, self.open])
+        _fill(
+            self.canvas_menu,
+            [*self.corrections, self.delete, self.clear, None, self.copy, self.paste, self.open],
+        )
 
 
 def _fill(menu: QMenu, actions: list[QAction | None]) -> None:

@@ -22,6 +22,7 @@ _TIPS = (
     ("Read a picture", "Open ({Ctrl+O}), paste ({Ctrl+V}) or drop a photo or a scan."),
     ("Select a digit", "Click its box, or press ← and →. Its evidence appears on the right."),
     ("Correct it", "Press the right number key. Digitree learns that sample at once."),
+    ("Fix a number", "{F2} retypes it, {Ctrl+K} splits a digit in two, and {Ctrl+J} joins two."),
     ("Remove a mark", "Select it and press {Del}. {Ctrl+N} clears the canvas."),
     (
         "Take it back",
@@ -61,7 +62,7 @@ class TipsBox(_InfoDialog):
             table.addWidget(label(how.format_map(_NativeKeys()), wrap=True), line, 1)
         title = "Tips and shortcuts"
         super().__init__(parent, title, label(title, "title"), scrolling(Card(table, STRETCH)))
-        self.resize(720, 390)
+        self.resize(720, 420)
 
 
 class _Credits(QTextBrowser):

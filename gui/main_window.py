@@ -89,7 +89,7 @@ class MainWindow(QMainWindow):
         digit = typed_digit(event)
         typing = isinstance(self.focusWidget(), QAbstractSpinBox)
         if digit is not None and not typing and self.tabs.currentIndex() == DRAW:
-            self.workspace.teach(digit)
+            self.draw_tab.press_digit(digit)
         elif event.key() == Qt.Key.Key_Escape:
             self.banner.dismiss()
         else:

@@ -1,37 +1,55 @@
-"""From a trained network to the descriptor's axes, the choice of references and the calibration."""
+"""From a trained network to the `shape` axes, the choice of references and the calibration."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
+from torch import nn
 
+from digitree.assets.recipe.exporting import export
 from digitree.assets.recipe.samples import NOT_A_DIGIT
 from digitree.core.features.coordinates import class_margins
 from digitree.core.features.ink import Bitmap, Floats
-from digitree.core.features.network import Network
 from digitree.core.model.confidence import predictors
 from digitree.core.model.settings import Settings
 from digitree.core.model.vote import distance_weights, tally_votes
 from digitree.core.search import BruteForce
 
-Arrays = dict[str, NDArray[Any]]
-
 STYLE_AXES = 21
-# The root mean square length of each part of the descriptor, and the cells' part in the style.
+# The root mean square length of each part of the coordinates, and the cells' part in the style.
 CLASS_LENGTH, STYLE_LENGTH, CELL_SHARE = 10.0, 8.0, 0.6
 # The last axis rises from zero at this log-odds of "no digit", by this much for each unit.
 NON_DIGIT_FROM, NON_DIGIT_SLOPE = -3.0, 1.6
+MOST_NON_DIGIT = 12
 
 
-def with_axes(trained: Arrays, grids: Bitmap) -> Arrays:
-    """The network's layers and the projection after them, as the asset stores them."""
-    size = grids.shape[-1]
-    head, head_bias = trained["head"], trained["head_bias"]
-    layers = {name: array for name, array in trained.items() if not name.startswith("head")}
-    network = Network(layers, size)
-    features = np.concatenate([network.features(part) for part in np.array_split(grids, 1000)])
+class _Shape(nn.Module):  # type: ignore[misc]
+    """Grids to `shape` coordinates: a linear map of the cells and the network's last two layers."""
+
+    def __init__(self, network: Any) -> None:
+        super().__init__()
+        self.convolutions, self.hidden = network[:-5], network[-5:-1]
+        self.axes = self.origin = torch.zeros(0)
+
+    def layers(self, images: Any) -> Any:
+        shapes = self.convolutions(images)
+        return torch.cat([images.flatten(1), shapes.flatten(1), self.hidden(shapes)], 1)
+
+    def forward(self, images: Any) -> Any:
+        points = self.layers(images) @ self.axes - self.origin
+        return torch.cat([points[:, :-1], points[:, -1:].clamp(0, MOST_NON_DIGIT)], 1)
+
+
+def export_shape(network: Any, grids: Bitmap, path: Path) -> None:
+    """Fit the axes to these grids, and save the network with them."""
+    size, shape = grids.shape[-1], _Shape(network)
+    head, head_bias = network[-1].weight.T.numpy(), network[-1].bias.numpy()
+    images = torch.from_numpy(grids[:, None] / np.float32(255))
+    features = np.concatenate([shape.layers(part).numpy() for part in images.split(64)])
     mean, variance = features.mean(axis=0), features.var(axis=0)
     cells, shapes = slice(size * size), slice(size * size, -len(head))
 
@@ -50,9 +68,8 @@ def with_axes(trained: Arrays, grids: Bitmap) -> Arrays:
     axes = np.hstack([classes, style, heads[:, NOT_A_DIGIT:] * NON_DIGIT_SLOPE])
     origin = mean @ axes
     origin[-1] = (NON_DIGIT_FROM - head_bias[NOT_A_DIGIT]) * NON_DIGIT_SLOPE
-    stored = layers | {"axes": axes}
-    halved = {name: array.astype(np.float16) for name, array in stored.items()}
-    return halved | {"origin": origin, "shapes": layers["shapes"]}
+    shape.axes, shape.origin = (torch.tensor(array).float() for array in (axes, origin))
+    export(shape, path, (1, 1, size, size), {0: "count"})
 
 
 def choose_references(points: Floats, labels: Bitmap, usual: int, unusual: int) -> NDArray[np.intp]:

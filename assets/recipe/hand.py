@@ -25,12 +25,12 @@ def write_digit(label: int, rng: Generator) -> list[Stroke]:
     return write(follow(style, rng), rng, freedom=0.7 if label == 1 else 1.0)
 
 
-def write_other(rng: Generator) -> list[Stroke]:
+def write_other(rng: Generator, pairs: bool = True) -> list[Stroke]:
     """Something that is not one digit: a letter, a sign, a scribble or two digits."""
     kind = rng.random()
     if kind < 0.6:
         return write(follow(OTHER_SIGNS[rng.integers(len(OTHER_SIGNS))], rng), rng)
-    if kind < 0.8:
+    if kind < 0.8 or not pairs:
         return write(_scribble(rng), rng)
     left, right = (write_digit(int(label), rng) for label in rng.integers(10, size=2))
     right = [stroke * rng.uniform(0.8, 1.2) for stroke in right]

@@ -61,14 +61,14 @@ class Sources:
         return tuple(write([spline(points, np.pad(reverses, 1))], rng, 0.5)), int(label)
 
     def generated(self, index: int, rng: Generator) -> tuple[Ink, int]:
-        return _in_some_pen(write_digit(index % 10, rng), rng), index % 10
+        return in_some_pen(write_digit(index % 10, rng), rng), index % 10
 
     def other(self, index: int, rng: Generator) -> tuple[Ink, int]:
         if rng.random() < 0.02:
             dot = rng.normal(24, rng.uniform(0, 4), (int(rng.integers(1, 6)), 2))
-            blot = rasterise(resample_all([dot], 1), 48, rng.uniform(4, 30))
+            blot = rasterise(resample_all([dot], 1), (48, 48), rng.uniform(4, 30))
             return (dot[:1],) if index % 4 == 0 else (blot * 255).astype(np.uint8), NOT_A_DIGIT
-        return _in_some_pen(write_other(rng), rng), NOT_A_DIGIT
+        return in_some_pen(write_other(rng), rng), NOT_A_DIGIT
 
 
 def make_grids(maker: Maker, indices: range, seed: list[int]) -> tuple[Bitmap, Bitmap]:
@@ -81,14 +81,14 @@ def make_grids(maker: Maker, indices: range, seed: list[int]) -> tuple[Bitmap, B
     return grids, labels
 
 
-def _in_some_pen(strokes: list[Stroke], rng: Generator) -> Ink:
+def in_some_pen(strokes: list[Stroke], rng: Generator) -> Ink:
     """Mostly the strokes themselves; else their picture, in anything up to a fat marker."""
     if rng.random() < 0.72:
         return tuple(strokes)
     box = bounding_box(np.concatenate(strokes))
     scale = 36 / max(box.width, box.height, 1)
     points = resample_all([(stroke - box[:2]) * scale + 6 for stroke in strokes], 0.8)
-    picture = (rasterise(points, 48, rng.uniform(1.5, 7.5)) * 255).astype(np.uint8)
+    picture = (rasterise(points, (48, 48), rng.uniform(1.5, 7.5)) * 255).astype(np.uint8)
     return _coarsen(picture, rng) if rng.random() < 0.25 else picture
 
 

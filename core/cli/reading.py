@@ -8,7 +8,7 @@ from digitree.core.cli.output import complain, one_line, progress_bar
 from digitree.core.errors import PictureError, StoreError
 from digitree.core.home import home_folder
 from digitree.core.model.settings import Settings
-from digitree.core.pictures.picture import load_picture
+from digitree.core.phrases import counted
 from digitree.core.reading.recognizer import Recognizer
 from digitree.core.reading.results import Reading
 from digitree.core.store.samples import SampleStore
@@ -23,12 +23,13 @@ def read_pictures(paths: Sequence[str], settings: Settings, as_json: bool) -> in
         for done, path in enumerate(paths):
             progress("Reading", done, len(paths))
             try:
-                picture = load_picture(path)
+                reading = recognizer.read_image(path)
             except (PictureError, OSError) as error:
                 complain(error)
                 status = 1
                 continue
-            reading = recognizer.read_picture(picture)
+            if unsure := sum(not number.sure for number in reading.numbers):
+                complain(f"{path}: {unsure:,} of {counted(len(reading.numbers), 'number')} unsure")
             if as_json:
                 print(_json_line(path, reading), flush=True)
             else:
@@ -55,4 +56,9 @@ def _json_line(path: str, reading: Reading) -> str:
         }
         for digit in reading.digits
     ]
-    return json.dumps({"file": path, "text": reading.text, "digits": digits})
+    numbers = [
+        {"text": n.text, "sure": n.sure, "confidence": n.confidence, "box": n.box}
+        for n in reading.numbers
+    ]
+    found = {"text": reading.text, "digits": digits, "numbers": numbers, "unread": reading.unread}
+    return json.dumps({"file": path} | found)

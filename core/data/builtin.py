@@ -18,6 +18,9 @@ class Collection(IntEnum):
     OPTDIGITS = 1
     PENDIGITS = 2
     GENERATED = 3
+    UNIPEN = 4
+    CURSIVE = 5
+    PRINTED = 6
 
 
 class BuiltinDigits(NamedTuple):

@@ -78,7 +78,7 @@ class LabelledSet:
     def grids(self, size: int, progress: Progress = no_progress) -> Bitmap:
         """Every sample normalised to size×size, as the recogniser would see it."""
         from digitree.core.features.grid import ink_to_grid, shrink
-        from digitree.core.pictures.picture import picture_ink
+        from digitree.core.pages.picture import picture_ink
 
         if self.normalised:
             return shrink(self.values(), size)

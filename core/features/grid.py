@@ -9,6 +9,7 @@ from digitree.core.features.ink import Bitmap, Floats, Ink, Stroke
 from digitree.core.features.strokes import rasterise, resample_all
 
 FULL_SIZE = 32
+_SHAPE = (FULL_SIZE, FULL_SIZE)
 _SPREAD = 7.0  # cells per standard deviation along the digit's longer side
 _PEN_WIDTH = 2.6  # cells; thinner ink is thickened to this, and thicker ink is left alone
 _FINE = 2 * FULL_SIZE  # bitmaps are warped and thickened at twice the resolution
@@ -46,7 +47,7 @@ def _draw_strokes(strokes: tuple[Stroke, ...]) -> Floats:
     origin = corners[0]
     extent = np.abs(corners - origin).max()
     if extent == 0:
-        return rasterise(np.full((1, 2), FULL_SIZE / 2), FULL_SIZE, 4 * _PEN_WIDTH)
+        return rasterise(np.full((1, 2), FULL_SIZE / 2), _SHAPE, 4 * _PEN_WIDTH)
     strokes = tuple((stroke - origin) / extent for stroke in strokes)
     points = resample_all(strokes, 0.02)
     centre = points.mean(axis=0)
@@ -55,7 +56,7 @@ def _draw_strokes(strokes: tuple[Stroke, ...]) -> Floats:
     shear, x_scale, y_scale = _upright(xx + 1e-4, xy, yy + 1e-4)
     transform = np.array([[x_scale, 0], [-shear * x_scale, y_scale]])
     placed = [(stroke - centre) @ transform + FULL_SIZE / 2 for stroke in strokes]
-    return rasterise(resample_all(placed, 0.6), FULL_SIZE, _PEN_WIDTH)
+    return rasterise(resample_all(placed, 0.6), _SHAPE, _PEN_WIDTH)
 
 
 def _warp_bitmap(bitmap: Bitmap) -> Floats:

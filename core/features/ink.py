@@ -1,5 +1,6 @@
 """The forms that ink takes."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -22,6 +23,14 @@ class Box(NamedTuple):
     top: float
     right: float
     bottom: float
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> "Box":
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return cls(min(lefts), min(tops), max(rights), max(bottoms))
+
+    def scaled(self, factor: float) -> "Box":
+        return Box(*(side * factor for side in self))
 
     @property
     def width(self) -> float:

@@ -43,8 +43,16 @@ def is_scribble(ink: Ink) -> bool:
     """A scribble can look like a thick 0 or 8, but its path is far longer than a digit's."""
     if not isinstance(ink, tuple):
         return False
-    length = sum(float(np.hypot(*(stroke[1:] - stroke[:-1]).T).sum()) for stroke in ink)
+    length = sum(map(_length, ink))
     return bool(length > _LONGEST_DIGIT * np.ptp(np.concatenate(ink), axis=0).max())
+
+
+def is_straight(stroke: Stroke) -> bool:
+    return _length(stroke) <= 1.3 * _length(stroke[[0, -1]])
+
+
+def _length(stroke: Stroke) -> float:
+    return float(np.hypot(*(stroke[1:] - stroke[:-1]).T).sum())
 
 
 def resample(stroke: Stroke, spacing: float) -> Stroke:
@@ -62,19 +70,20 @@ def resample_all(strokes: Sequence[Stroke], spacing: float) -> Stroke:
     return np.concatenate([resample(stroke, spacing) for stroke in strokes])
 
 
-def rasterise(points: Stroke, size: int, pen_width: float) -> NDArray[np.float32]:
-    """Stamp a round, anti-aliased pen at each point of a size×size frame. Ink is 0 to 1."""
+def rasterise(points: Stroke, shape: tuple[int, int], pen_width: float) -> NDArray[np.float32]:
+    """Stamp a round, anti-aliased pen at each point, in a frame of this shape. Ink is 0 to 1."""
+    height, width = shape
     reach = int(pen_width / 2 + 1)
     cells = np.floor(points).astype(np.intp)[:, :, None] + np.arange(-reach, reach + 1)
     squares = np.square((cells + 0.5 - points[:, :, None]).astype(np.float32))
     # What falls outside lands on a border that is cut off at the end.
-    cells = np.minimum(np.maximum(cells + 1, 0), size + 1)
-    nearest = np.full((size + 2) ** 2, np.inf, np.float32)
+    cells = np.minimum(np.maximum(cells + 1, 0), [[width + 1], [height + 1]])
+    nearest = np.full((height + 2) * (width + 2), np.inf, np.float32)
     np.minimum.at(
         nearest,
-        (cells[:, 1, :, None] * (size + 2) + cells[:, 0, None, :]).ravel(),
+        (cells[:, 1, :, None] * (width + 2) + cells[:, 0, None, :]).ravel(),
         (squares[:, 1, :, None] + squares[:, 0, None, :]).ravel(),
     )
-    distance = np.sqrt(nearest.reshape(size + 2, size + 2)[1:-1, 1:-1])
+    distance = np.sqrt(nearest.reshape(height + 2, width + 2)[1:-1, 1:-1])
     ink: NDArray[np.float32] = np.minimum(np.maximum(pen_width / 2 + 0.5 - distance, 0), 1)
     return ink

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Self
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from digitree.core.errors import InputError
 from digitree.core.features.coordinates import Coordinates, Features
 from digitree.core.features.grid import ink_to_grid
-from digitree.core.features.ink import Ink
+from digitree.core.features.ink import Bitmap, Ink
 from digitree.core.model.confidence import (
     DIGIT_DISTANCE,
     SURE_CONFIDENCE,
@@ -66,6 +67,10 @@ class Model:
     def node_count(self) -> int:
         return sum(index.searcher.node_count for index in self.indexes)
 
+    @property
+    def has_taught(self) -> bool:
+        return bool(self.indexes[0].references.taught[0])
+
     def references(self) -> References:
         return References.concatenate([index.references for index in self.indexes])
 
@@ -107,8 +112,16 @@ class Model:
 
     def predict(self, ink: Ink) -> Prediction:
         """Take all of the ink for one digit."""
-        grid = ink_to_grid(ink, self.features.grid)
-        points = self.features.describe(grid[None])
+        grids, points = self.describe([ink])
+        return self.classify(grids[0], points[0])
+
+    def describe(self, inks: Sequence[Ink]) -> tuple[Bitmap, Coordinates]:
+        """Each digit's grid and coordinates."""
+        grids = np.array([ink_to_grid(ink, self.features.grid) for ink in inks])
+        return grids, self.features.describe(grids)
+
+    def classify(self, grid: Bitmap, point: Coordinates) -> Prediction:
+        points = point[None]
         started = _search_clock()
         found = self.search(points)
         seconds = _search_clock() - started

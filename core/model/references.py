@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digitree.core.data.builtin import Collection, asset_array, builtin_digits
-from digitree.core.features.coordinates import Coordinates, Features, network_digest
+from digitree.core.features.coordinates import Coordinates, Features
 from digitree.core.features.grid import ink_to_grid, shrink
 from digitree.core.features.ink import Bitmap, Ink
+from digitree.core.features.network import network_digest
 from digitree.core.model.results import Neighbor
 from digitree.core.store.samples import SampleStore
 
@@ -23,6 +24,9 @@ _SOURCES = {
     Collection.OPTDIGITS: "UCI optdigits",
     Collection.PENDIGITS: "UCI pendigits, redrawn",
     Collection.GENERATED: "Digitree's style catalogue",
+    Collection.UNIPEN: "UNIPEN",
+    Collection.CURSIVE: "Digitree's catalogue of hasty styles",
+    Collection.PRINTED: "An open font",
 }
 
 
@@ -85,7 +89,8 @@ def builtin_references(features: Features) -> References:
     else:
         points = features.describe(grids)
     sources = np.array([_SOURCES[collection] for collection in Collection], object)[collections]
-    return References.of(labels, grids, points, sources, collections == Collection.GENERATED)
+    generated = np.isin(collections, (Collection.GENERATED, Collection.CURSIVE, Collection.PRINTED))
+    return References.of(labels, grids, points, sources, generated)
 
 
 def taught_references(store: SampleStore, features: Features) -> References | None:
@@ -97,7 +102,7 @@ def taught_references(store: SampleStore, features: Features) -> References | No
         shapes = Features("shape", size).describe(grids)
         return np.hstack([grids.reshape(len(grids), -1), shapes.view(np.uint8)])
 
-    _, labels, rows = store.derived(f"{size}-{network_digest(size)}", compute)
+    _, labels, rows = store.derived(network_digest(f"shape-{size}"), compute)
     if not len(labels):
         return None
     cells, shapes = np.hsplit(rows, [size * size])

@@ -1,1 +1,1 @@
-"""The layout of a page: which marks form a line."""
+"""A drawing or a picture to its lines, and a line to the networks' view of its ink."""

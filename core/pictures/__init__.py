@@ -1,1 +1,1 @@
-"""A picture to its ink, for reading and for evaluating alike."""
+"""A file or an array to upright grey pixels."""

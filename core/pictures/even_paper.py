@@ -56,10 +56,13 @@ def thumbnail_ink(grey: Bitmap) -> Bitmap | None:
     return _above(values, paper + min(noise, contrast // 3))
 
 
-def subtract_paper(grey: Bitmap) -> Bitmap:
-    """The ink of a picture that has some, taking its paper for one grey."""
-    values, paper, _ = _measure(grey)
-    return _above(values, min(paper, int(values.max()) - 1))
+def even_paper_ink(grey: Bitmap) -> Bitmap | None:
+    """The ink of a picture of any size, if it is strong, on one grey, and has no frame."""
+    values, paper, noise = _measure(grey)
+    is_clean = int(values.max()) - paper > _STRONG_CONTRAST and noise < _LEAST_CONTRAST
+    sides = values[0], values[-1], values[:, 0], values[:, -1]
+    is_framed = sum((side > paper + _LEAST_CONTRAST).mean() > 0.9 for side in sides) > 1
+    return _above(values, paper + noise) if is_clean and not is_framed else None
 
 
 def ink_high(pictures: NDArray[Any]) -> Bitmap:

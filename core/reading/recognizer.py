@@ -1,30 +1,47 @@
 """Reads drawings and pictures of numbers."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import asdict
+from functools import partial
+from typing import Any, NamedTuple, Self, TypeVar
 
 from numpy.typing import ArrayLike
 
 from digitree.core.errors import InputError
-from digitree.core.features.ink import Box, Stroke
-from digitree.core.features.strokes import as_drawn, as_strokes
+from digitree.core.features.ink import Box
 from digitree.core.model.model import Model, builtin_model
-from digitree.core.model.results import Prediction
 from digitree.core.model.settings import Settings
-from digitree.core.pages.lines import find_bands
-from digitree.core.pictures.marks import stroke_mark
-from digitree.core.reading.passage import Models, Passage, ink_key, read_passage
-from digitree.core.reading.results import Digit, Reading
+from digitree.core.pages.drawing import Drawing
+from digitree.core.pages.picture import Picture, load_picture
+from digitree.core.pages.pieces import Piece
+from digitree.core.pictures.decoding import PictureSource
+from digitree.core.reading.characters import Models, SegmentReading, read_guess, read_segment
+from digitree.core.reading.numbers import judge, make_numbers
+from digitree.core.reading.results import Digit, Number, Reading
 from digitree.core.store.samples import SampleStore, TaughtSample
 
-if TYPE_CHECKING:
-    from digitree.core.pictures.decoding import PictureSource
-    from digitree.core.pictures.picture import Picture
+T = TypeVar("T")
 
-MAX_STROKES = 5_000
+_SPECK = 0.2  # of the tallest number's height
 
-_Passages = dict[Hashable, Passage]
+
+class _Line(NamedTuple):
+    numbers: list[Number]
+    unread: list[Box]
+
+
+class _Memo:
+    """What the last reading worked out. While a page is written, nearly all of it holds."""
+
+    def __init__(self, models: Models, last: "_Memo | None") -> None:
+        self.models = models
+        self._last = last._found if last and last.models is models else {}
+        self._found: dict[Hashable, Any] = {}
+
+    def get(self, key: Hashable, work: Callable[[], T]) -> T:
+        value: T = self._last[key] if key in self._last else work()
+        self._found[key] = value
+        return value
 
 
 class Recognizer:
@@ -44,7 +61,7 @@ class Recognizer:
     ) -> None:
         self.settings = Settings(grid, features, k, p, search)
         self.store = store
-        self._last_passages: _Passages = {}
+        self._memo: _Memo | None = None
         self._load()
 
     @classmethod
@@ -52,46 +69,55 @@ class Recognizer:
         return cls(**asdict(settings), store=store)
 
     @property
+    def models(self) -> Models:
+        """With the samples that have been taught so far."""
+        if self.store is not None and self.store.revision != self._revision:
+            self._load()
+        return self._models
+
+    @property
     def model(self) -> Model:
-        """What labels each digit, with the samples that have been taught so far."""
-        self._refresh()
-        return self._models.chosen
+        """What labels each digit."""
+        return self.models.chosen
 
     def read_strokes(self, strokes: Iterable[ArrayLike], pen_width: float = 0) -> Reading:
         """Read strokes of (x, y) points, at any scale, with y pointing down.
 
         A stroke that moves less than `pen_width` is a dot, as it looks to the one who drew it.
         """
-        paths = as_strokes(strokes)
-        if len(paths) > MAX_STROKES:
-            raise InputError(f"a drawing may have {MAX_STROKES:,} strokes, not {len(paths):,}")
-        self._refresh()
-        # While a page is being written, all its lines but one are the same as last time.
-        models, last, passages = self._models, self._last_passages, _Passages()
-        known = _predictions_of(last)
-        for band in find_bands(paths):
-            key = (models, pen_width, tuple(band), ink_key(tuple(paths[i] for i in band)))
-            passages[key] = last.get(key) or _read_band(paths, band, pen_width, models, known)
-        return self._finish(passages, models)
+        drawing, memo = Drawing(strokes, pen_width), _Memo(self.models, self._memo)
 
-    def read_image(self, source: "PictureSource") -> Reading:
+        def read_group(group: list[int]) -> SegmentReading:
+            return memo.get(
+                drawing.key(group), lambda: read_segment(drawing.segment(group), memo.models)
+            )
+
+        def read_band(band: list[int]) -> list[_Line]:
+            return [_line([read_group(group) for group in line]) for line in drawing.lines(band)]
+
+        bands = drawing.bands()
+        lines = [
+            line
+            for band in bands
+            for line in memo.get(("band", drawing.key(band)), partial(read_band, band))
+        ]
+        return self._finish(_without_specks(lines), memo, drawing.lone_shape)
+
+    def read_image(self, source: PictureSource) -> Reading:
         """Read a picture file, a Pillow image or an array."""
-        from digitree.core.pictures.picture import load_picture
-
         picture = load_picture(source)
         reading = self.read_picture(picture)
-        digits = [
-            replace(digit, box=Box(*(side * picture.scale for side in digit.box)))
-            for digit in reading.digits
-        ]
-        return replace(reading, digits=tuple(digits))
+        self._memo = None  # it holds the whole picture
+        return reading if picture.scale == 1 else reading.scaled(picture.scale)
 
-    def read_picture(self, picture: "Picture", erased: Sequence[Box] = ()) -> Reading:
-        """Read a loaded picture, but not the `erased` boxes. Boxes are in its preview's pixels."""
-        self._refresh()
-        models, known = self._models, _predictions_of(self._last_passages)
-        passage = read_passage(picture.marks(erased), picture.ink, models, known, is_picture=True)
-        return self._finish({None: passage}, models)
+    def read_picture(self, picture: Picture, erased: Sequence[Box] = ()) -> Reading:
+        """Read a loaded picture, but not the characters in `erased` boxes."""
+        memo = _Memo(self.models, self._memo)
+        lines = [
+            _line([memo.get(s, partial(read_segment, s, memo.models)) for s in line], erased)
+            for line in picture.lines
+        ]
+        return self._finish(lines, memo, lambda: None if erased else picture.lone_shape())
 
     def teach(self, digit: Digit, label: int) -> TaughtSample:
         """Store this digit's ink as a sample of `label`. It is on disk when this returns."""
@@ -101,42 +127,52 @@ class Recognizer:
 
     def _load(self) -> None:
         revision = None if self.store is None else self.store.revision
-        defaults = Settings(self.settings.grid)
         chosen = builtin_model(self.settings, self.store)
-        segmenting = chosen if self.settings == defaults else builtin_model(defaults, self.store)
-        self._models, self._revision = Models(chosen, segmenting), revision
+        default = chosen if self.settings == Settings() else builtin_model(Settings(), self.store)
+        self._models, self._revision = Models(chosen, default), revision
 
-    def _refresh(self) -> None:
-        if self.store is not None and self.store.revision != self._revision:
-            self._load()
-
-    def _finish(self, passages: _Passages, models: Models) -> Reading:
-        self._last_passages = passages
-        return Reading(
-            "\n".join(passage.text for passage in passages.values()),
-            tuple(digit for passage in passages.values() for digit in passage.digits),
-            models.chosen.classes,
-            models.chosen.node_count,
-            models.chosen.reference_count,
-        )
+    def _finish(
+        self, lines: list[_Line], memo: _Memo, lone_shape: Callable[[], Piece | None]
+    ) -> Reading:
+        self._memo, model = memo, memo.models.chosen
+        if not any(line.numbers for line in lines) and (shape := lone_shape()):
+            lines = [_Line([judge([read_guess(shape, memo.models)])], [])]
+        numbers = tuple(tuple(line.numbers) for line in lines if line.numbers)
+        unread = tuple(box for line in lines for box in line.unread)
+        return Reading(numbers, unread, model.classes, model.node_count, model.reference_count)
 
 
-def _read_band(
-    paths: list[Stroke],
-    band: list[int],
-    pen_width: float,
-    models: Models,
-    known: dict[Hashable, Prediction],
-) -> Passage:
-    strokes = {index: as_drawn(paths[index], pen_width) for index in band}
-    marks = [stroke_mark(index, stroke) for index, stroke in strokes.items()]
-    return read_passage(
-        marks, lambda mark: tuple(strokes[i] for i in mark.parts), models, known, is_picture=False
+def _line(segments: list[SegmentReading], erased: Sequence[Box] = ()) -> _Line:
+    characters = [
+        r for s in segments for r in s.characters if not _is_erased(r.character.box, erased)
+    ]
+    unread = [box for segment in segments for box in segment.unread]
+    numbers, strays = make_numbers(characters, unread)
+    return _Line(numbers, unread + strays)
+
+
+def _is_erased(box: Box, erased: Sequence[Box]) -> bool:
+    x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
+    return any(
+        e.left <= x <= e.right and e.top <= y <= e.bottom and box.height > 0.5 * e.height
+        for e in erased
     )
 
 
-def _predictions_of(passages: _Passages) -> dict[Hashable, Prediction]:
-    predictions: dict[Hashable, Prediction] = {}
-    for passage in passages.values():
-        predictions |= passage.predictions
-    return predictions
+def _without_specks(lines: list[_Line]) -> list[_Line]:
+    """Alone on its line, a speck is enlarged like any writing, and passes for a 1."""
+    if len(lines) < 2:
+        return lines
+    least = _SPECK * max(
+        (number.box.height for line in lines for number in line.numbers), default=0
+    )
+
+    def is_speck(number: Number) -> bool:
+        return len(number.digits) == 1 and number.box.height < least
+
+    return [
+        _Line([], [*line.unread, *(n.box for n in line.numbers)])
+        if all(map(is_speck, line.numbers))
+        else line
+        for line in lines
+    ]

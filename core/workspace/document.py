@@ -1,16 +1,18 @@
 """What is on the canvas: strokes or a picture."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from digitree.core.features.examples import example_strokes
 from digitree.core.features.ink import Box, Stroke
-from digitree.core.reading.results import Digit
+from digitree.core.features.strokes import bounding_box
+from digitree.core.reading.corrections import Correction
+from digitree.core.reading.results import Character, Reading
 
 if TYPE_CHECKING:
-    from digitree.core.pictures.picture import Picture
+    from digitree.core.pages.picture import Picture
 
 PEN_WIDTH = 11
 
@@ -21,6 +23,12 @@ class PenStroke:
     def __init__(self, x: float, y: float) -> None:
         self._points = np.full((16, 2), (x, y), np.float64)
         self._count = 1
+
+    @classmethod
+    def through(cls, points: Stroke) -> Self:
+        stroke = cls(0, 0)
+        stroke._points, stroke._count = points.copy(), len(points)
+        return stroke
 
     @property
     def points(self) -> Stroke:
@@ -43,7 +51,8 @@ class Document:
 
     strokes: tuple[PenStroke, ...] = ()
     picture: "Picture | None" = None
-    erased: tuple[Box, ...] = ()  # the picture's deleted digits
+    erased: tuple[Box, ...] = ()  # the picture's deleted characters
+    corrections: tuple[Correction, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.strokes or self.picture)
@@ -52,20 +61,33 @@ class Document:
     def example(cls, digit: int, width: float, height: float) -> Self:
         """A plain drawing of a digit, in the middle of a canvas of this size."""
         scale = 0.6 * min(width, height) / 100
-        strokes = []
-        for points in example_strokes(digit):
-            first, *rest = ((points - 50) * scale + (width / 2, height / 2)).tolist()
-            strokes.append(stroke := PenStroke(*first))
-            for point in rest:
-                stroke.add(*point)
-        return cls(tuple(strokes))
+        placed = ((s - 50) * scale + (width / 2, height / 2) for s in example_strokes(digit))
+        return cls(tuple(map(PenStroke.through, placed)))
 
     def with_stroke(self, stroke: PenStroke) -> Self:
-        return type(self)((*self.strokes, stroke))
+        """New ink on or beside a number outdates what the user said of it."""
+        box = bounding_box(stroke.points)
+        kept = tuple(c for c in self.corrections if not _is_near(box, c.box))
+        return type(self)((*self.strokes, stroke), corrections=kept)
 
-    def without(self, digit: Digit) -> Self:
+    def without(self, character: Character, reading: Reading) -> Self:
+        kept = tuple(c for c in self.corrections if not _is_near(character.box, c.box, 0))
         if self.picture:
-            return type(self)((), self.picture, (*self.erased, digit.box))
-        return type(self)(
-            tuple(s for n, s in enumerate(self.strokes) if n not in digit.stroke_indices)
-        )
+            return replace(self, erased=(*self.erased, character.box), corrections=kept)
+        # A stroke that joins it to other characters leaves their parts behind.
+        gone = set(character.stroke_indices)
+        parts = [
+            PenStroke.through(points)
+            for other in reading.characters
+            if other is not character
+            for index, points in zip(other.stroke_indices, other.ink, strict=False)
+            if index in gone
+        ]
+        rest = (stroke for index, stroke in enumerate(self.strokes) if index not in gone)
+        return type(self)((*rest, *parts), corrections=kept)
+
+
+def _is_near(box: Box, number: Box, heights: float = 1.3) -> bool:
+    reach = heights * number.height
+    level = box.top <= number.bottom + reach / 4 and box.bottom >= number.top
+    return level and box.left <= number.right + reach and box.right >= number.left - reach

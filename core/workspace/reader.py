@@ -17,7 +17,7 @@ from digitree.core.workspace.jobs import Job, JobQueue
 
 if TYPE_CHECKING:
     from digitree.core.model.model import Model
-    from digitree.core.pictures.picture import Picture
+    from digitree.core.pages.picture import Picture
     from digitree.core.reading.recognizer import Recognizer
 
 
@@ -117,7 +117,10 @@ class Reader:
             if request.unfinished is not None:
                 strokes.append(request.unfinished)
             reading = recognizer.read_strokes(strokes, pen_width=PEN_WIDTH)
-        return Answer(reading, recognizer.model)
+        from digitree.core.reading.recutting import corrected
+
+        models = recognizer.models
+        return Answer(corrected(reading, document.corrections, models), models.chosen)
 
     def _recognizer_for(self, request: Request, job: Job) -> "Recognizer":
         last = self._recognizer

@@ -1,13 +1,14 @@
 """The document, the settings, the answer for both, and the commands that change them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from digitree.core.errors import StoreError
 from digitree.core.model.settings import Settings
-from digitree.core.reading.results import Digit, Reading
+from digitree.core.reading.corrections import Correction, CorrectionKind, typed_number
+from digitree.core.reading.results import Character, Digit, Number, Reading
 from digitree.core.workspace.compiler import Compiler
 from digitree.core.workspace.document import Document, PenStroke
 from digitree.core.workspace.handwriting import Handwriting
@@ -15,10 +16,11 @@ from digitree.core.workspace.history import CAPACITY, History, UndoStep
 from digitree.core.workspace.jobs import Job, Post, Scheduler
 from digitree.core.workspace.observers import Observers
 from digitree.core.workspace.reader import Answer, Delay, Reader, Request
+from digitree.core.workspace.selection import first_selection
 
 if TYPE_CHECKING:
     from digitree.core.model.model import Model
-    from digitree.core.pictures.picture import Picture
+    from digitree.core.pages.picture import Picture
 
 _PICTURE_COST = CAPACITY // 6
 
@@ -72,9 +74,21 @@ class Workspace:
         self._changes = 0
 
     @property
+    def character(self) -> Character | None:
+        """The selected digit or sign."""
+        return (
+            self.reading.characters[self.selected] if self.reading and self.reading.lines else None
+        )
+
+    @property
     def digit(self) -> Digit | None:
-        """The selected digit."""
-        return self.reading.digits[self.selected] if self.reading and self.reading.digits else None
+        return character if isinstance(character := self.character, Digit) else None
+
+    @property
+    def number(self) -> Number | None:
+        """The one that holds the selection."""
+        character, numbers = self.character, self.reading.numbers if self.reading else ()
+        return next((number for number in numbers if character in number.characters), None)
 
     @property
     def blank(self) -> bool:
@@ -116,15 +130,17 @@ class Workspace:
         if not (stroke := self.pen):
             return
         covered, self.pen, self._covered = self._covered, None, None
-        self.document = self.document.with_stroke(stroke)
+        corrections, self.document = self.document.corrections, self.document.with_stroke(stroke)
         # Keeping the whole document for each stroke would grow with the square of their number.
         step = UndoStep(
             "Stroke",
             lambda: self._show(self.document.with_stroke(stroke)),
-            lambda: self._show(Document(self.document.strokes[:-1])),
+            lambda: self._show(Document(self.document.strokes[:-1], corrections=corrections)),
         )
         self.history.record(self._step("Stroke", covered, self.document) if covered else step)
         self.document_changed.notify()
+        if corrections != self.document.corrections:
+            self._read()
 
     def replace_document(self, name: str, document: Document) -> None:
         self.end_stroke()
@@ -160,8 +176,8 @@ class Workspace:
             self._read_afresh()
 
     def select(self, index: int) -> None:
-        if self.reading and self.reading.digits:
-            self._chosen = self.selected = index % len(self.reading.digits)
+        if self.reading and self.reading.lines:
+            self._chosen = self.selected = index % len(self.reading.characters)
             self.answer_changed.notify()
 
     def move_selection(self, steps: int) -> None:
@@ -175,21 +191,51 @@ class Workspace:
             self._run_queue()
 
     def teach(self, label: int) -> None:
-        def teach_selected() -> None:
-            if self.digit:
-                self._chosen = self.selected
-                self.handwriting.teach(self.digit.ink, label)
+        self.when_answered(lambda: self.teach_now(label))
 
-        self.when_answered(teach_selected)
+    def teach_now(self, label: int) -> None:
+        """For a command whose turn has come."""
+        if self.digit:
+            self._chosen = self.selected
+            self.handwriting.teach(self.digit.ink, label)
 
-    def delete_digit(self) -> None:
+    def delete_character(self) -> None:
         def delete_selected() -> None:
-            if self.digit:
-                place, rest = self.selected, self.document.without(self.digit)
-                self.history.perform(self._step("Delete Digit", self.document, rest))
-                self._chosen = place
+            if self.reading and self.character:
+                self._change_at_selection(
+                    "Delete Digit", self.document.without(self.character, self.reading)
+                )
 
         self.when_answered(delete_selected)
+
+    def retype(self, text: str) -> None:
+        """Give the selected number's text. That teaches nothing."""
+        text = typed_number(text)
+        self.when_answered(lambda: self._correct("Retype", "retype", text))
+
+    def split(self) -> None:
+        """Take the selected character for two digits."""
+        self.when_answered(lambda: self._correct("Split", "split"))
+
+    def join(self) -> None:
+        """Take the selected character and the next for one digit; the last joins the one before."""
+        self.when_answered(lambda: self._correct("Join", "join"))
+
+    def _correct(self, name: str, kind: CorrectionKind, text: str = "") -> None:
+        if (number := self.number) is None:
+            return
+        place = number.characters.index(self.character)
+        if kind == "join" and place == len(number.characters) - 1:
+            if not place:
+                return
+            place, self.selected = place - 1, self.selected - 1
+        corrections = (*self.document.corrections, Correction(number.box, kind, text, place))
+        self._change_at_selection(name, replace(self.document, corrections=corrections))
+
+    def _change_at_selection(self, name: str, document: Document) -> None:
+        place = self.selected
+        self.history.perform(self._step(name, self.document, document))
+        self._chosen = place
 
     def _in_turn(self, command: Callable[[], object]) -> None:
         self.end_stroke()
@@ -289,12 +335,7 @@ class Workspace:
         self.reading, self.model = answer or (None, None)
         if answer:
             self.delay = None
-        if answer and (digits := answer.reading.digits):
-            if self._chosen is not None:
-                self.selected = min(self._chosen, len(digits) - 1)
-            elif self.document.picture:
-                self.selected = next((i for i, digit in enumerate(digits) if not digit.sure), 0)
-            else:
-                newest = [max(digit.stroke_indices) for digit in digits]
-                self.selected = newest.index(max(newest))
+        if answer and (characters := answer.reading.characters):
+            first = first_selection(characters) if self._chosen is None else self._chosen
+            self.selected = min(first, len(characters) - 1)
         self.answer_changed.notify()

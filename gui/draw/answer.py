@@ -1,19 +1,19 @@
-"""What was read, how sure it is, and the way to correct it."""
+"""What was read, how sure it is, and the ways to correct it."""
 
-from collections.abc import Sequence
-
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QFontMetrics, QResizeEvent
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QObject, QRegularExpression, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedLayout, QWidget
 
 from digitree.core.phrases import counted, with_article
-from digitree.core.reading.results import Digit
+from digitree.core.reading.corrections import MAX_TYPED, SIGNS
+from digitree.core.reading.results import Character, Digit, Number, Reading
 from digitree.core.workspace.workspace import Workspace
-from digitree.gui import theme
+from digitree.gui.commands import Commands
+from digitree.gui.draw.headline import Headline
 from digitree.gui.inputs import DigitKeys
 from digitree.gui.widgets import (
-    STRETCH,
     Card,
+    button,
     column,
     label,
     row,
@@ -26,117 +26,175 @@ from digitree.gui.wording import DELAYS
 
 READING_PICTURE = "Reading the picture…"
 
-_TEXT_SIZES = (132, 108, 88, 72, 60, 50, 42, 34, 28, 22, 18, 15)
-
 _CALIBRATED = "Of the answers given with this confidence, about this share is right."
 _VOTE_SHARE = (
     "The winner's share of the vote, which is not the chance that it is right. "
     "Confidence is measured only for the default features, k and p, "
     "and not for an answer that a sample you taught votes for."
 )
+_TYPEABLE = f"[0-9xX*−–{QRegularExpression.escape(SIGNS)}]{{0,{MAX_TYPED}}}"
 
 
-def confidence_text(digit: Digit) -> str:
-    if not digit.calibrated:
-        return f"{digit.confidence:.0%} of the vote"
-    return "over 99% confident" if digit.confidence > 0.99 else f"{digit.confidence:.0%} confident"
+def verdict(reading: Reading, number: Number) -> tuple[str, str]:
+    """The words and the role. It is green only when nothing on the canvas is unsure."""
+    unsure = sum(not each.sure for each in reading.numbers)
+    if not number.sure:
+        return "Unsure", "warning"
+    if unsure:
+        return f"{counted(unsure, 'other number')} unsure", "warning"
+    return ("Typed by you", "neutral") if number.typed else ("Sure", "good")
 
 
-def doubt_text(digit: Digit, all_digits: Sequence[Digit]) -> str:
-    if digit.sure:
-        others = sum(not other.sure for other in all_digits)
-        return f"{counted(others, 'other')} unsure" if others else ""
-    if digit.runner_up is None:
-        return "may not be a digit"
-    return f"could be {with_article(digit.runner_up)}"
+def confidence_text(number: Number, character: Character) -> str:
+    if isinstance(character, Digit) and not character.calibrated:
+        return f"{character.confidence:.0%} of the vote"
+    return (
+        "over 99% confident" if number.confidence > 0.99 else f"{number.confidence:.0%} confident"
+    )
 
 
-class _LargeText(QScrollArea):
-    """The text in the largest type that fits. A whole page of it scrolls."""
+def doubt_text(number: Number, selected: Character) -> str:
+    """About the selected character if it is unsure, and else about the first that is."""
+    doubtful = next((c for c in (selected, *number.characters) if not c.sure), None)
+    if doubtful is None:
+        return ""
+    subject = "" if len(number.characters) == 1 else f"the {name_of(doubtful.text)} "
+    if isinstance(doubtful, Digit) and doubtful.may_be_several:
+        return f"{subject}may be cut wrongly"
+    if isinstance(doubtful, Digit) and not doubtful.is_digit:
+        return f"{subject}may not be a digit"
+    match doubtful.runner_up:
+        case None:
+            return f"check {subject.strip() or 'it'}"
+        case "":
+            return f"{subject}may be a stray mark"
+        case int(rival):
+            return f"{subject}could be {with_article(rival)}"
+        case rival:
+            return f"{subject}could be “{rival}”"
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.label = label(role="prediction")
-        self.label.setObjectName("prediction")
-        self.label.setAccessibleDescription("The number that was read")
-        self._placeholder = label(role="muted", wrap=True)
-        self._placeholder.setObjectName("status")
-        self._placeholder.setParent(self)
-        self._size = 0
-        self.setWidget(self.label)
-        self.setWidgetResizable(True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setMinimumHeight(76)
-        self.label.setAutoFillBackground(False)
 
-    def sizeHint(self) -> QSize:
-        return QSize(200, 90)
-
-    def set_text(self, text: str, placeholder: str) -> None:
-        self._placeholder.setText(placeholder)
-        self._placeholder.setVisible(bool(placeholder))
-        if text != self.label.text():
-            self.label.setText(text)
-            self._fit()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._placeholder.setGeometry(self.rect())
-        self._fit()
-
-    def _fit(self) -> None:
-        largest = _TEXT_SIZES[0]
-        needed = QFontMetrics(theme.font(largest, bold=True)).size(0, self.label.text() or "0")
-        room = min((self.width() - 8) / needed.width(), (self.height() - 2) / needed.height())
-        size = next((size for size in _TEXT_SIZES if size <= room * largest), _TEXT_SIZES[-1])
-        if size != self._size:
-            self._size = size
-            self.label.setStyleSheet(f"font-size: {size}px")
+def name_of(text: str) -> str:
+    return (
+        text if text.isdigit() else {".": "point", ",": "comma", "-": "dash"}.get(text, f"“{text}”")
+    )
 
 
 class AnswerCard(Card):
-    def __init__(self, workspace: Workspace, copy: QAction) -> None:
+    finished_typing = Signal()
+
+    def __init__(self, workspace: Workspace, commands: Commands) -> None:
         self._workspace = workspace
-        self._text = _LargeText()
+        self._headline = Headline()
         self._verdict = label(role="neutral")
         self._verdict.setObjectName("verdict")
         self._confidence = label()
         self._confidence.setObjectName("confidence")
         self._confidence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        keys = DigitKeys("teach", "Teach that this is {}")
-        keys.chosen.connect(workspace.teach)
+        self._keys = DigitKeys("teach", "Teach that this is {}")
+        self._keys.chosen.connect(workspace.teach)
+        self._editor = QLineEdit()
+        self._editor.setObjectName("number_text")
+        self._editor.setAccessibleName("The number's right text")
+        self._editor.setValidator(
+            QRegularExpressionValidator(QRegularExpression(_TYPEABLE), self._editor)
+        )
+        self._editor.returnPressed.connect(self._accept)
+        self._editing: Number | None = None
+        accept = button("Correct", "primary", tip="Enter corrects the text, and Esc leaves it")
+        accept.clicked.connect(self._accept)
 
-        top = row(self._text)
-        top.addWidget(tool_button(copy), 0, Qt.AlignmentFlag.AlignTop)
+        top = row(self._headline)
+        top.addWidget(tool_button(commands.copy), 0, Qt.AlignmentFlag.AlignTop)
         verdict_row = row(self._verdict, self._confidence)
         verdict_row.setStretch(1, 1)
-        verdict = QWidget()
-        verdict.setLayout(verdict_row)
-        verdict.setFixedHeight(24)
-        question = label("Not right? It was a …", "heading")
-        hint = label("click, or press its key", "caption")
-        self._teaching = QWidget()
-        self._teaching.setLayout(column(row(question, STRETCH, hint), keys))
-        super().__init__(top, verdict, rule(), self._teaching)
+        verdicts, typing = QWidget(), QWidget()
+        verdicts.setLayout(verdict_row)
+        verdicts.setFixedHeight(24)
+        typing.setLayout(row(self._editor, accept))
+        self._question = label(role="heading")
+        self._question.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        tools = [tool_button(action) for action in (commands.retype, commands.split, commands.join)]
+        for tool in tools:
+            tool.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+            set_role(tool, "small")
+        heading = row(self._question, *tools, spacing=0)
+        heading.setStretch(0, 1)
+        inputs = QWidget()
+        self._inputs = QStackedLayout(inputs)
+        self._inputs.addWidget(self._keys)
+        self._inputs.addWidget(typing)
+        super().__init__(top, verdicts, rule(), column(heading, inputs, spacing=4))
         self.body.setStretch(0, 1)
+        self._editor.installEventFilter(self)
+
+    @property
+    def is_typing(self) -> bool:
+        return self._editing is not None
+
+    def start_typing(self, first_key: str = "") -> None:
+        """Edit the selected number's text. `first_key` takes the selected character's place."""
+        number, selected = self._workspace.number, self._workspace.character
+        if number is None or selected is None:
+            return
+        if self._editing is number:  # a key that was pressed before the box had the focus
+            self._editor.insert(first_key)
+            return
+        self._editing = number
+        self._editor.setText(number.text)
+        self._editor.selectAll()
+        if first_key:
+            if not number.typed:
+                self._editor.setSelection(number.characters.index(selected), 1)
+            self._editor.insert(first_key)
+        self._show_inputs()
+        self._editor.setFocus()
 
     def refresh(self) -> None:
         workspace = self._workspace
-        digit = workspace.digit
-        text = workspace.reading.text if workspace.reading else ""
-        self._text.set_text(text, "" if text else self._excuse())
-        self._verdict.setVisible(digit is not None)
-        self._teaching.setEnabled(digit is not None)
-        if digit is None:
+        reading, number, character = workspace.reading, workspace.number, workspace.character
+        self._headline.show_reading(reading, "" if character else self._excuse())
+        self._verdict.setVisible(character is not None)
+        if self._editing is not number:
+            self._stop_typing()
+        self._show_inputs()
+        if not (reading and number and character):
             self._confidence.clear()
             return
-        digits = workspace.reading.digits if workspace.reading else ()
-        verdict = "Sure" if digit.sure else "Unsure"
-        self._verdict.setText(f"{verdict} of the {digit.label}" if len(digits) > 1 else verdict)
-        set_role(self._verdict, "good" if digit.sure else "warning")
-        doubt = doubt_text(digit, digits)
-        self._confidence.setText(confidence_text(digit) + (f" · {doubt}" if doubt else ""))
-        self._confidence.setToolTip(tooltip(_CALIBRATED if digit.calibrated else _VOTE_SHARE))
+        words, role = verdict(reading, number)
+        self._verdict.setText(words)
+        set_role(self._verdict, role)
+        parts = confidence_text(number, character), doubt_text(number, character)
+        self._confidence.setText("" if number.typed else " · ".join(filter(None, parts)))
+        is_share = isinstance(character, Digit) and not character.calibrated
+        meaning = _VOTE_SHARE if is_share else _CALIBRATED
+        self._confidence.setToolTip(tooltip(f"{self._confidence.text()}\n{meaning}"))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        is_escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if is_escape and event.type() == QEvent.Type.KeyPress:
+            self._stop_typing()
+            return True
+        return False
+
+    def _accept(self) -> None:
+        if any(map(str.isdigit, text := self._editor.text())):
+            self._stop_typing()
+            self._workspace.retype(text)
+
+    def _stop_typing(self) -> None:
+        if self._editing is not None:
+            self._editing, had_focus = None, self._editor.hasFocus()
+            self._show_inputs()
+            if had_focus:
+                self.finished_typing.emit()
+
+    def _show_inputs(self) -> None:
+        typing = self.is_typing
+        self._inputs.setCurrentIndex(typing)
+        self._question.setText("The number is …" if typing else "Not right? It was a …")
+        self._keys.setEnabled(self._workspace.digit is not None)
+        self._question.setEnabled(typing or self._keys.isEnabled())
 
     def _excuse(self) -> str:
         workspace = self._workspace
@@ -148,4 +206,10 @@ class AnswerCard(Card):
             return "The answer appears here as you write."
         if workspace.waiting:
             return "Reading…"
-        return "No digits found." if workspace.reading else "This could not be read."
+        if workspace.reading is None:
+            return "This could not be read."
+        return (
+            "No digits found. Words are left out."
+            if workspace.reading.unread
+            else "No digits found."
+        )

@@ -85,7 +85,7 @@ class Backdrop(QObject):
                 painter.fillRect(area.adjusted(CORNER, CORNER, -CORNER, -CORNER), _dots(ratio))
                 return
             image = rgb_image(document.picture.preview)
-            target = self._view.mapRect(QRectF(image.rect()))
+            target = self._view.mapRect(QRectF(0, 0, *document.picture.size))
             smooth = Qt.TransformationMode.SmoothTransformation
             painter.drawImage(target, image.scaled((target.size() * ratio).toSize(), mode=smooth))
             painter.setPen(Qt.PenStyle.NoPen)

@@ -20,7 +20,7 @@ from digitree.core.workspace.document import PEN_WIDTH, PenStroke
 from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
 from digitree.gui.draw.backdrop import CORNER, Backdrop, ink_pen
-from digitree.gui.draw.boxes import DigitBox, box_at, paint_boxes, place_boxes
+from digitree.gui.draw.boxes import CharacterBox, box_at, paint_boxes, place_boxes
 from digitree.gui.draw.stroke_path import StrokePath
 
 _TAP_SLACK = 5  # a press that moves less than this is a tap
@@ -35,14 +35,16 @@ class Canvas(QWidget):
         super().__init__()
         self.setObjectName("canvas")
         self.setAccessibleName("Canvas")
-        self.setAccessibleDescription("Draw a number here. The arrow keys select its digits.")
+        self.setAccessibleDescription(
+            "Draw a number here. The arrow keys select its digits and signs."
+        )
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(280, 120)
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.boxes: list[DigitBox] = []
+        self.boxes: list[CharacterBox] = []
         self.view = QTransform()  # from the document to the widget; resizing changes this alone
         self._workspace = workspace
         self._backdrop = Backdrop(self)
@@ -205,13 +207,13 @@ class Canvas(QWidget):
     def _fitting_view(self, paths: list[StrokePath]) -> QTransform:
         document, width, height = self._workspace.document, self.width(), self.height()
         if document.picture:
-            size = QSize(*document.picture.preview.shape[1::-1])
+            size = document.picture.size
             scale = min(
-                (width - 2 * _PICTURE_MARGIN) / size.width(),
-                (height - 2 * _PICTURE_MARGIN) / size.height(),
+                (width - 2 * _PICTURE_MARGIN) / size[0],
+                (height - 2 * _PICTURE_MARGIN) / size[1],
                 _LARGEST_ZOOM,
             )
-            left, top = (width - scale * size.width()) // 2, (height - scale * size.height()) // 2
+            left, top = (width - scale * size[0]) // 2, (height - scale * size[1]) // 2
             return QTransform(scale, 0, 0, scale, left, top)
         right = max([width, *(path.corner[0] for path in paths)])
         bottom = max([height, *(path.corner[1] for path in paths)])
@@ -220,9 +222,11 @@ class Canvas(QWidget):
 
     def _place_boxes(self) -> None:
         workspace = self._workspace
-        digits = workspace.reading.digits if workspace.reading else ()
         margin = 4 if workspace.document.picture else 6 + self.view.m11() * PEN_WIDTH / 2
-        before, self.boxes = self.boxes, place_boxes(digits, workspace.selected, self.view, margin)
+        before, self.boxes = (
+            self.boxes,
+            place_boxes(workspace.reading, workspace.selected, self.view, margin),
+        )
         changed = set(before) ^ set(self.boxes)
         if len(changed) > 8 or len(before) != len(self.boxes):
             self.update()

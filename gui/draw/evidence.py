@@ -6,10 +6,11 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from digitree.core.features.grid import ink_to_grid
 from digitree.core.features.ink import Bitmap
 from digitree.core.model.results import Label
 from digitree.core.phrases import counted
-from digitree.core.reading.results import Digit
+from digitree.core.reading.results import Sign
 from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
 from digitree.gui.images import paint_thumbnail
@@ -45,12 +46,9 @@ class _VoteChart(QWidget):
             tooltip("Each neighbour votes for its own label. The nearer it is, the more it counts.")
         )
 
-    def show_digit(self, digit: Digit | None, classes: Sequence[Label]) -> None:
-        """With no classes, the last ones stay, so that the chart does not flicker."""
-        self._winner = digit.label if digit else None
-        self._votes = dict.fromkeys(classes or self._votes, 0.0)
-        self._votes.update(zip(classes, digit.votes if digit else (), strict=False))
-        votes = self._votes.items()
+    def show_shares(self, shares: dict[Label, float], winner: Label | None) -> None:
+        self._votes, self._winner = shares, winner
+        votes = shares.items()
         self.setAccessibleDescription(", ".join(f"{n}: {share:.0%}" for n, share in votes if share))
         self.update()
 
@@ -64,7 +62,8 @@ class _VoteChart(QWidget):
                 wins = name == self._winner
                 color = colors.accent if wins else colors.warning if share else colors.border
                 height = max(share * (floor - line), 3)
-                bar = QRectF((n + 0.16) * step, floor - height, 0.68 * step, height)
+                width = min(0.68 * step, 36)
+                bar = QRectF((n + 0.5) * step - width / 2, floor - height, width, height)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(color)
                 painter.drawRoundedRect(bar, 3, 3)
@@ -77,11 +76,18 @@ class _VoteChart(QWidget):
                     painter.drawText(QRectF(n * step, bar.top() - line, step, line), centre, text)
 
 
+def _sign_shares(sign: Sign) -> dict[Label, float]:
+    rival = "other" if sign.runner_up is None else sign.runner_up or "nothing"
+    return {sign.text: sign.confidence, rival: 1 - sign.confidence}
+
+
 class EvidenceCard(Card):
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._grid = _GridView()
         self._votes = _VoteChart()
+        self._votes_title = label(role="heading")
+        self._classes: Sequence[Label] = range(10)  # the last ones, while there is no answer
         self._which = label(role="caption")
         self._title = label(role="heading")
         self._legend = label(role="caption")
@@ -110,7 +116,7 @@ class EvidenceCard(Card):
         seen.setHorizontalSpacing(20)
         seen.setColumnStretch(2, 1)
         seen.addWidget(label("What it saw", "heading"), 0, 0)
-        seen.addWidget(label("Votes", "heading"), 0, 1)
+        seen.addWidget(self._votes_title, 0, 1)
         seen.addWidget(self._which, 0, 2)
         seen.addWidget(self._grid, 1, 0)
         seen.addWidget(self._votes, 1, 1, 1, 2)
@@ -133,19 +139,28 @@ class EvidenceCard(Card):
     def refresh(self) -> None:
         workspace = self._workspace
         digit, reading, k = workspace.digit, workspace.reading, workspace.settings.k
+        sign = workspace.character if isinstance(workspace.character, Sign) else None
         neighbors = digit.neighbors if digit else ()
-        self._grid.grid = digit.grid if digit else None
+        self._grid.grid = digit.grid if digit else ink_to_grid(sign.ink) if sign else None
         self._grid.update()
-        self._votes.show_digit(digit, reading.classes if reading else ())
+        if sign:
+            self._votes.show_shares(_sign_shares(sign), sign.text)
+        else:
+            self._classes = reading.classes if reading else self._classes
+            votes = digit.votes if digit else [0.0] * len(self._classes)
+            self._votes.show_shares(
+                dict(zip(self._classes, votes, strict=True)), digit.label if digit else None
+            )
+        self._votes_title.setText("Line network’s odds" if sign else "Votes")
         self._strip.show_neighbors(neighbors, digit.label if digit else None, k)
-        self._title.setText(counted(k, "nearest sample"))
+        self._title.setText("A sign has no neighbours" if sign else counted(k, "nearest sample"))
         keys = {
             "✗ outvoted": digit and any(n.label != digit.label for n in neighbors),
             "gen = generated": any(n.generated for n in neighbors),
         }
         self._legend.setText(" · ".join(key for key, shown in keys.items() if shown))
-        count = len(reading.digits) if reading else 0
-        self._which.setText(f"digit {workspace.selected + 1} of {count:,}" if count > 1 else "")
+        count = len(reading.characters) if reading else 0
+        self._which.setText(f"{workspace.selected + 1} of {count:,}" if count > 1 else "")
         if digit and reading:
             self._nodes.value.setText(f"{digit.nodes_visited} of {reading.node_count:,}")
             self._points.value.setText(f"{digit.points_compared:,} of {reading.reference_count:,}")

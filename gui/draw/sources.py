@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from digitree.core.errors import PictureError
 
 if TYPE_CHECKING:
-    from digitree.core.pictures.picture import Picture
+    from digitree.core.pages.picture import Picture
 
 Offer = Path | bytes | QImage
 
@@ -36,7 +36,7 @@ def load_offer(offer: Offer) -> "Picture":
     """Slow, so not for the GUI thread."""
     from PIL import Image
 
-    from digitree.core.pictures.picture import load_picture
+    from digitree.core.pages.picture import load_picture
 
     if isinstance(offer, Path):
         return load_picture(offer)

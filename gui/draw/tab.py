@@ -1,16 +1,20 @@
 """The Draw tab: lays out its parts, and ties the commands to the workspace."""
 
+import time
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from digitree.core.features.ink import Box
 from digitree.core.model.settings import Settings
 from digitree.core.phrases import counted
 from digitree.core.workspace.document import Document
+from digitree.core.workspace.history import UndoStep
 from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
 from digitree.gui.commands import Commands
@@ -26,6 +30,15 @@ from digitree.gui.widgets import STRETCH, Card, column, row, scrolling, tool_but
 _GRACE_MS = 80
 _TOOL_TEXT_FROM = 1100
 _ONE_ROW = 7
+_TYPING_PAUSE = 1.5  # seconds; keys that follow each other sooner spell one number
+_NARROWEST_PAIR = 0.8  # of its height
+
+
+class _KeyPress(NamedTuple):
+    digit: int
+    pressed_at: float
+    box: Box
+    steps: list[UndoStep]  # that it made
 
 
 class DrawTab(QWidget):
@@ -33,11 +46,12 @@ class DrawTab(QWidget):
         super().__init__()
         self._workspace, self._commands = workspace, commands
         self._folder = ""
+        self._last_key: _KeyPress | None = None
         self._samples = cycle((7, 4, 2, 9, 5, 0, 3, 8, 1, 6))
         self.canvas = Canvas(workspace)
         self.toast = Toast(self.canvas)
         self.settings_bar = SettingsBar(workspace.settings, commands.reset)
-        self._answer = AnswerCard(workspace, commands.copy)
+        self._answer = AnswerCard(workspace, commands)
         self._evidence = EvidenceCard(workspace)
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
         self._lay_out()
@@ -47,6 +61,27 @@ class DrawTab(QWidget):
 
     def open_picture(self, offer: Offer, step: str) -> None:
         self._workspace.open_picture(partial(load_offer, offer), step)
+
+    def press_digit(self, digit: int) -> None:
+        """A key teaches the selected digit. Where that may be several, it starts their text."""
+        self._workspace.when_answered(partial(self._teach_or_type, digit, time.monotonic()))
+
+    def _teach_or_type(self, digit: int, pressed_at: float) -> None:
+        workspace, steps = self._workspace, self._workspace.history.done
+        selected, last, self._last_key = workspace.digit, self._last_key, None
+        if self._answer.is_typing or not selected or selected.may_be_several:
+            self._answer.start_typing(str(digit))
+        elif (
+            last
+            and pressed_at - last.pressed_at < _TYPING_PAUSE
+            and (steps[-1:], selected.box) == (last.steps, last.box)
+        ):
+            workspace.undo()  # the first key of a number was taken for a lesson
+            workspace.when_answered(partial(self._answer.start_typing, f"{last.digit}{digit}"))
+        else:
+            workspace.teach_now(digit)
+            if selected.box.width > _NARROWEST_PAIR * selected.box.height:
+                self._last_key = _KeyPress(digit, pressed_at, selected.box, steps[-1:])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         styles = Qt.ToolButtonStyle
@@ -94,7 +129,10 @@ class DrawTab(QWidget):
             (commands.undo, workspace.undo),
             (commands.redo, workspace.redo),
             (commands.clear, workspace.clear),
-            (commands.delete, workspace.delete_digit),
+            (commands.delete, workspace.delete_character),
+            (commands.retype, lambda: workspace.when_answered(self._answer.start_typing)),
+            (commands.split, workspace.split),
+            (commands.join, workspace.join),
             (commands.copy, lambda: workspace.when_answered(self._copy)),
             (commands.previous, lambda: workspace.move_selection(-1)),
             (commands.next, lambda: workspace.move_selection(1)),
@@ -108,6 +146,7 @@ class DrawTab(QWidget):
         workspace.status_changed.add(self._show_answer)
         workspace.document_changed.add(self.enable_commands)
         workspace.history.changed.add(self.enable_commands)
+        self._answer.finished_typing.connect(self.canvas.setFocus)
         self._grace.timeout.connect(self._resume_painting)
 
     def _show_answer(self) -> None:
@@ -136,14 +175,16 @@ class DrawTab(QWidget):
         workspace, commands = self._workspace, self._commands
         done, undone = workspace.history.done, workspace.history.undone
         coming = workspace.opening or (workspace.waiting and not workspace.blank)
-        answered = workspace.digit is not None or coming
+        answered = workspace.character is not None or coming
         commands.undo.setEnabled(bool(done or workspace.pen or workspace.opening))
         commands.undo.setText(f"&Undo {done[-1].name}" if done else "&Undo")
         commands.redo.setEnabled(bool(undone))
         commands.redo.setText(f"&Redo {undone[-1].name}" if undone else "&Redo")
         commands.clear.setEnabled(not workspace.blank or workspace.opening)
-        commands.copy.setEnabled(answered and not self.isHidden())  # other tabs have their own
-        commands.delete.setEnabled(answered and not self.isHidden())
+        for action in (commands.copy, commands.delete, *commands.corrections):
+            action.setEnabled(answered and not self.isHidden())  # other tabs have their own keys
+        if (number := workspace.number) and len(number.characters) == 1 and not coming:
+            commands.join.setEnabled(False)
         commands.previous.setEnabled(answered)
         commands.next.setEnabled(answered)
         commands.reset.setEnabled(workspace.settings != Settings())
@@ -155,8 +196,13 @@ class DrawTab(QWidget):
         QGuiApplication.clipboard().setText(reading.text)
         short = len(reading.text) <= 24 and "\n" not in reading.text
         message = f"Copied {reading.text if short else counted(len(reading.digits), 'digit')}"
-        if unsure := sum(not digit.sure for digit in reading.digits):
-            message += f", with {counted(unsure, 'unsure digit')} to check"
+        if unsure := sum(not number.sure for number in reading.numbers):
+            which = (
+                "it is"
+                if len(reading.numbers) == 1
+                else f"{unsure:,} of {len(reading.numbers):,} numbers"
+            )
+            message += f" ({which} unsure)"
         self.toast.say(message)
 
     def _paste(self) -> None:

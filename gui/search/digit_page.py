@@ -152,7 +152,7 @@ class DigitPage(SearchPage):
         self._thumbnail.grid = race.grid if race else None
         self._thumbnail.update()
         self._details.setText(_details(race) if race else "\n")
-        self._taught_note.setVisible(race is not None and len(race.model.indexes) > 1)
+        self._taught_note.setVisible(race is not None and race.model.has_taught)
         if race:
             same = f"✓ Same {counted(race.model.k, 'neighbour')}"
             self.agreement.setText(same if race.agreed else "✗ They disagree")

@@ -15,7 +15,6 @@ import numpy as np
 from drawn_sets import (
     DEFAULT_FOLDER,
     DRAWN_SETS,
-    NUMBER_SETS,
     STROKE_SETS,
     contact_sheet,
     load,
@@ -26,7 +25,7 @@ from drawn_sets import (
 from digitree.core import Recognizer, SampleStore
 from digitree.core.evaluation import Experiment, evaluate
 from digitree.core.features.strokes import as_strokes
-from digitree.core.pictures.picture import picture_ink
+from digitree.core.pages.picture import picture_ink
 
 SHEETS = Path(__file__).resolve().parents[2] / "build"
 SCANNED = {
@@ -37,7 +36,7 @@ SCANNED = {
 }
 # The guard's limits on errors, in percent.
 DRAWN_LIMIT = 0.8
-NUMBER_LIMITS = {"unipen-numbers": 47, "logbook": 62, "cheques": 55}
+NUMBER_LIMITS = {"unipen-numbers": 12, "logbook": 16, "cheques": 16}
 NO_DATA = """
 !!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!
 WARNING: ACCURACY WAS NOT CHECKED. There is no evaluation data in
@@ -55,7 +54,7 @@ def is_wrong(sample, reading):
 
 
 def is_sure(reading):
-    return bool(reading.digits) and all(digit.sure for digit in reading.digits)
+    return bool(reading.numbers) and all(number.sure for number in reading.numbers)
 
 
 def error(results):
@@ -112,10 +111,6 @@ def report(folder):
     table("drawn set", "samples", "error at 32×32", "error at 8×8")
     for name in DRAWN_SETS:
         row(name, f"{len(sets[name]):,}", error(fine[name]), error(coarse[name]))
-    table("real numbers", "samples", "not exactly right")
-    for name in NUMBER_SETS:
-        samples = load(folder, name)
-        row(name, f"{len(samples):,}", number_error(recognizer, name, samples))
     what_does_the_work(sets)
     calibration({"32×32": fine, "8×8": coarse})
     teaching(fine)

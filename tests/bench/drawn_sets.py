@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 DEFAULT_FOLDER = Path(__file__).resolve().parents[3] / "shared" / "data" / "eval"
 STROKE_SETS = ("mouse", "pen-crohme", "pen-digilets", "pen-pendigits")
@@ -56,7 +56,9 @@ def contact_sheet(misread, path, side=64, columns=20):
 
 def _picture(sample, width, height):
     if "image" in sample:
-        return Image.fromarray(255 - sample["image"]).resize((height, height))
+        source = sample["image"]
+        image = Image.open(source) if isinstance(source, Path) else Image.fromarray(source)
+        return ImageOps.contain(image.convert("L"), (width, height))
     points = np.concatenate(sample["strokes"])
     scale = 3 * min((width - 4, height - 4) / np.maximum(np.ptp(points, axis=0), 1e-9))
     image = Image.new("L", (3 * width, 3 * height), 255)

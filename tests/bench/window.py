@@ -242,7 +242,7 @@ def page(probe):
     for _ in range(20):
         probe.workspace.move_selection(1)
         yield 30
-    yield from probe.timed("deleting one of them", probe.workspace.delete_digit)
+    yield from probe.timed("deleting one of them", probe.workspace.delete_character)
     probe.stall("with 1,800 digits")
 
 

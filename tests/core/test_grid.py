@@ -10,7 +10,7 @@ from digitree.core.features.examples import example_strokes
 from digitree.core.features.grid import ink_to_grid
 from digitree.core.features.strokes import resample
 from digitree.core.model.references import builtin_references
-from digitree.core.pictures.picture import picture_ink
+from digitree.core.pages.picture import picture_ink
 
 labels = st.integers(0, 9)
 

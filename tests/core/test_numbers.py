@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pictures import turned, write
+from pictures import RING, ink_of, joined, turned, write
 
 from digitree.core import Recognizer
 
@@ -26,6 +26,77 @@ def test_reads_whole_numbers(read, text):
     assert len(reading.digits) == sum(character.isdigit() for character in text)
 
 
+@pytest.mark.parametrize(
+    "text", ["25/11/2002", "12:30", "3+4=7", "6×7", "(555)0142", "45%", "$9.50", "+3.5", "3/4"]
+)
+def test_every_sign_is_read_from_strokes_and_from_their_picture(read, text):
+    for reading in (read(write(text)), Recognizer().read_image(ink_of(write(text), 1, 5))):
+        (number,) = reading.numbers
+        assert number.text == "".join(c.text for c in number.characters) == text
+        assert [str(digit.label) for digit in number.digits] == list(filter(str.isdigit, text))
+
+
+@pytest.mark.parametrize("text", ["20", "23", "200"])
+def test_digits_in_one_stroke_each_get_their_ink_and_their_own_vote(read, text):
+    reading = read(joined(text))
+    assert reading.text == text
+    for digit, after in zip(reading.digits, reading.digits[1:], strict=False):
+        assert digit.box.left < after.box.left
+        assert digit.box.right < after.box.right
+    for digit in reading.digits:
+        assert set(digit.stroke_indices) == {0}
+        assert digit.nodes_visited > 0
+        assert digit.label == np.argmax(digit.votes)
+        assert digit.label in [neighbor.label for neighbor in digit.neighbors]
+
+
+@pytest.mark.parametrize("settings", [{"k": 1}, {"k": 12}, {"grid": 8}, {"features": "pixels"}])
+def test_the_settings_act_on_each_digit_of_a_number(read, settings):
+    recognizer = Recognizer(**settings)
+    usual, other = read(write("20.5")), recognizer.read_strokes(write("20.5"))
+    assert other.text == "20.5"
+    for before, digit in zip(usual.digits, other.digits, strict=True):
+        assert len(digit.neighbors) == recognizer.settings.k
+        assert digit.grid.shape == (recognizer.settings.grid,) * 2
+        assert [n.distance for n in digit.neighbors] != [n.distance for n in before.neighbors]
+
+
+@pytest.mark.parametrize(("text", "read_as"), [("75 kg", "75"), ("math", ""), ("at 12", "12")])
+def test_words_are_reported_as_unread(read, text, read_as):
+    for reading in (read(write(text)), Recognizer().read_image(ink_of(write(text), 1, 5))):
+        assert reading.text == read_as
+        assert reading.unread
+
+
+@pytest.mark.parametrize("length", [17, 30, 60])
+@pytest.mark.parametrize("level", [18, 50, 66])
+@pytest.mark.parametrize("gap", [3, 20, 60])
+def test_a_minus_is_never_lost_silently(read, length, level, gap):
+    digits = write("35")
+    end = np.concatenate(digits)[:, 0].min() - gap
+    reading = read([[(end - length, level), (end, level - 1)], *digits])
+    assert reading.text == "-35" or not all(number.sure for number in reading.numbers)
+
+
+@pytest.mark.parametrize("gap", [10, 40, 80])
+def test_a_leading_point_is_kept(read, gap):
+    assert read([[(-gap, 90), (1 - gap, 91)], *write("81")]).text == ".81"
+
+
+def test_a_circle_around_a_number_is_no_digit(read):
+    assert read([*write("75"), RING * (115, 80) + (72, 50)]).text == "75"
+
+
+def test_a_number_is_sure_only_if_all_of_it_is(read):
+    rng = np.random.default_rng(0)
+    shaky = ([s + rng.normal(0, 6, s.shape) for s in write("17.35")] for _ in range(30))
+    numbers = [number for strokes in shaky for number in read(strokes).numbers]
+    assert {number.sure for number in numbers} == {True, False}
+    for number in numbers:
+        assert number.sure == all(character.sure for character in number.characters)
+        assert number.confidence <= min(c.confidence for c in number.characters) + 1e-9
+
+
 @given(
     st.from_regex(r"-?[0-9]{1,4}([.,][0-9]{1,2})?(\n[0-9]{1,5})?", fullmatch=True),
     st.floats(-10, 10),
@@ -47,7 +118,6 @@ def test_even_wide_spacing_is_no_space(read):
 
 
 BOWL = [(12, 14), (8, 48), (34, 42), (52, 60), (46, 88), (22, 98), (0, 86)]
-RING = np.array([(np.cos(t), np.sin(t)) for t in np.linspace(0, 2 * np.pi, 30)])
 
 
 @pytest.mark.parametrize(

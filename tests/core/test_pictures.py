@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from pictures import ink_of, photograph, turned, write
-from PIL import Image, ImageDraw, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
+from scipy import ndimage
 
 from digitree.core import Recognizer
+from digitree.core.pages.picture import load_picture, picture_ink
 from digitree.core.pictures import decoding
-from digitree.core.pictures.picture import load_picture, picture_ink
 
 INK = ink_of(write("4.72"), 1, 5, 20)
 PAGE = ImageOps.invert(INK)
@@ -173,12 +174,22 @@ def test_noise_of_any_small_size_gets_a_reading(recognizer):
 
 
 @pytest.mark.parametrize("text", ["20", "96", "208"])
-def test_touching_digits_are_cut_apart_but_not_sure(recognizer, text):
-    picture = load_picture(ink_of(write(text, step=50), 2, 10))
+def test_touching_digits_are_cut_apart(recognizer, text):
+    ink = ink_of(write(text, step=50), 2, 10)
+    picture = load_picture(ink)
     reading = recognizer.read_picture(picture)
-    assert (len(picture.components), reading.text) == (1, text)
-    assert not any(digit.sure for digit in reading.digits)
+    assert (ndimage.label(ink)[1], reading.text) == (1, text)
     assert recognizer.read_picture(picture, [reading.digits[0].box]).text == text[1:]
+
+
+@pytest.mark.parametrize("size", [14, 30, 120])
+def test_printed_numbers_are_read_and_printed_words_are_not(recognizer, size):
+    page = Image.new("L", (12 * size, 5 * size), 255)
+    text, font = "Total 1,250.75\nsince 09:48", ImageFont.load_default(size)
+    ImageDraw.Draw(page).multiline_text((size, size), text, 0, font, spacing=size * 0.6)
+    reading = recognizer.read_image(page)
+    assert reading.text == "1,250.75\n09:48"
+    assert len(reading.unread) == 2
 
 
 def test_an_erased_digit_is_left_out(recognizer):
@@ -228,12 +239,10 @@ def test_other_bad_sources(recognizer, tmp_path):
             recognizer.read_image(source)
 
 
-def test_too_many_marks_are_refused(recognizer):
-    page = Image.new("L", (1500, 1500), 255)
-    for x, y in np.ndindex(50, 50):
-        ImageDraw.Draw(page).circle((30 * x + 15, 30 * y + 15), 8, outline=0, width=2)
-    with pytest.raises(ValueError, match="2,000 separate marks"):
-        recognizer.read_image(page)
+def test_too_many_characters_are_refused(recognizer):
+    line = np.asarray(ImageOps.invert(ink_of(write("2083" * 50), 0.17, 1, 4)))
+    with pytest.raises(ValueError, match="10,000 characters"):
+        recognizer.read_image(np.tile(line, (80, 1)))
 
 
 def test_heic_is_read_with_the_extra_and_explained_without(recognizer, tmp_path, monkeypatch):

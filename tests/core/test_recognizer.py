@@ -100,9 +100,9 @@ def test_a_slipped_click_is_never_sure(recognizer):
 def test_any_drawing_has_a_consistent_reading(recognizer, strokes):
     reading = recognizer.read_strokes(strokes)
     assert [c for c in reading.text if c.isdigit()] == [str(d.label) for d in reading.digits]
-    assert bool(reading.digits) == any(strokes)
-    used = [index for digit in reading.digits for index in digit.stroke_indices]
-    assert len(used) == len(set(used))
+    assert bool(reading.digits or reading.unread) == any(strokes)
+    assert all(strokes[index] for digit in reading.digits for index in digit.stroke_indices)
+    assert all(0 <= number.confidence <= 1 for number in reading.numbers)
     assert all(0 <= digit.confidence <= 1 for digit in reading.digits)
 
 

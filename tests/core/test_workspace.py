@@ -11,7 +11,7 @@ from pictures import ink_of, write
 from digitree.core import Recognizer, SampleStore
 from digitree.core.errors import PictureError
 from digitree.core.model.settings import Settings
-from digitree.core.pictures.picture import load_picture
+from digitree.core.pages.picture import load_picture
 from digitree.core.workspace.document import PEN_WIDTH
 from digitree.core.workspace.workspace import Workspace
 
@@ -91,7 +91,7 @@ def test_commands_for_a_picture_that_never_comes_are_dropped(desk, ending):
     desk.open("" if ending == "damaged" else "305")
     desk.teach(8)
     desk.copy()
-    desk.delete_digit()
+    desk.delete_character()
     match ending:
         case "stroke":
             desk.write("3", left=74)
@@ -180,7 +180,7 @@ def test_after_any_commands_the_answer_is_current_and_undo_reaches_the_start(des
         lambda: desk.handwriting.relabel(desk.samples[:2], pick.randrange(10)),
         lambda: desk.handwriting.delete(desk.samples[-1:]),
         lambda: desk.set_settings(Settings(k=pick.choice([1, 5]))),
-        *(desk.delete_digit, desk.undo, desk.redo, desk.clear, desk.settle, desk.settle),
+        *(desk.delete_character, desk.undo, desk.redo, desk.clear, desk.settle, desk.settle),
     ]
     for _ in range(50):
         pick.choice(commands)()

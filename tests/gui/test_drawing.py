@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from digitree.core import KDTree, Recognizer, warmup
+from digitree.core.reading.results import Number
 
 Role = Qt.ItemDataRole
 
@@ -289,7 +290,7 @@ def test_copy_waits_for_the_whole_answer(user):
         ({"sure": True, "calibrated": True, "confidence": 0.9999}, "Sure", "over 99% confident"),
         ({"sure": True, "calibrated": False, "confidence": 0.8}, "Sure", "80% of the vote"),
         ({"sure": False, "runner_up": 8}, "Unsure", "could be an 8"),
-        ({"sure": False, "runner_up": None}, "Unsure", "may not be a digit"),
+        ({"sure": False, "is_digit": False}, "Unsure", "may not be a digit"),
     ],
 )
 def test_confidence_and_doubt_are_put_in_words(user, monkeypatch, changes, verdict, words):
@@ -297,7 +298,9 @@ def test_confidence_and_doubt_are_put_in_words(user, monkeypatch, changes, verdi
 
     def altered(self, strokes, **options):
         reading = read(self, strokes, **options)
-        return replace(reading, digits=tuple(replace(d, **changes) for d in reading.digits))
+        digits = [replace(digit, **changes) for digit in reading.digits]
+        numbers = [Number((digit,), digit.text, digit.confidence) for digit in digits]
+        return replace(reading, lines=(tuple(numbers),) if numbers else ())
 
     monkeypatch.setattr(Recognizer, "read_strokes", altered)
     user.write("3")
@@ -305,7 +308,7 @@ def test_confidence_and_doubt_are_put_in_words(user, monkeypatch, changes, verdi
     user.settle()
     assert user["verdict"].text() == verdict
     assert words in user["confidence"].text()
-    assert ("1 unsure digit" in user.toast) == (verdict == "Unsure")
+    assert ("unsure" in user.toast) == (verdict == "Unsure")
 
 
 def test_a_sample_can_be_drawn_from_the_keyboard(user):

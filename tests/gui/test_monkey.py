@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from digitree.core import Recognizer
+from digitree.core.reading.recutting import corrected
 from digitree.core.workspace.document import PEN_WIDTH
 
 LEFT = Qt.MouseButton.LeftButton
@@ -159,11 +160,12 @@ class Monkey:
             expected = fresh.read_strokes(
                 [stroke.points for stroke in document.strokes], pen_width=PEN_WIDTH
             )
+        expected = corrected(expected, document.corrections, fresh.models)
         state = f"{workspace.settings}\n{document}\n{workspace.reading}\n{expected}\n{self.trail}"
         assert user.text == expected.text, state
-        assert len(user.canvas.boxes) == len(expected.digits)
+        assert len(user.canvas.boxes) == len(expected.characters) + len(expected.unread)
         assert user["neighbors"].model().rowCount() == (
-            workspace.settings.k if expected.digits else 0
+            workspace.settings.k if workspace.digit else 0
         )
 
 

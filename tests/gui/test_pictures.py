@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from digitree.core import Recognizer
 from digitree.core.errors import PictureError
-from digitree.core.pictures import picture
+from digitree.core.pages import picture
 
 
 def as_file(path):
@@ -34,7 +34,7 @@ def test_opening_shows_the_boxed_digits_and_can_be_undone(user, picture_of, choo
     choose_file(picture_of("305", "Число 数.JPG"))
     user.press("Ctrl+O")
     assert user.settle() == "305"
-    assert [box.label for box in user.canvas.boxes] == [3, 0, 5]
+    assert [box.text for box in user.canvas.boxes] == list("305")
     user.press("Ctrl+Z")
     assert user.settle() == "9"
     user.press("Ctrl+Y")

@@ -1,11 +1,9 @@
-"""Trains the small convolutional network whose layers become the descriptor."""
+"""Trains the small convolutional network whose layers become the `shape` coordinates."""
 
 import math
 from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import nn
 from torch.nn import functional
 from tqdm import trange
@@ -23,8 +21,8 @@ HIDDEN = 128
 BATCH = 128
 
 
-def train(grids: Bitmap, labels: Bitmap, size: int, steps: int) -> dict[str, NDArray[Any]]:
-    """Plain arrays of a network that tells the ten digits apart, and digits from other ink."""
+def train_shape(grids: Bitmap, labels: Bitmap, size: int, steps: int) -> Any:
+    """A network that tells the ten digits apart, and digits from other ink."""
     torch.manual_seed(size)
     torch.set_num_threads(1)  # the two grids train side by side
     network = _network(size).to(memory_format=torch.channels_last)
@@ -47,7 +45,7 @@ def train(grids: Bitmap, labels: Bitmap, size: int, steps: int) -> dict[str, NDA
         _loss(outputs.float(), targets[batch]).backward()
         optimiser.step()
         schedule.step()
-    return _arrays(network.eval())
+    return network.eval().requires_grad_(False)
 
 
 def _network(size: int) -> Any:
@@ -85,16 +83,3 @@ def _jitter(grids: Any, size: int) -> Any:
     return functional.grid_sample(
         grids[:, None] / 255.0, field.permute(0, 2, 3, 1), align_corners=False
     )
-
-
-def _arrays(network: Any) -> dict[str, NDArray[Any]]:
-    """Each layer as a matrix from (row, column, channel) patches, with its batch norm folded in."""
-    arrays, shapes = {}, []
-    for index, at in enumerate(range(0, len(network) - 2, 3)):
-        layer = nn.utils.fuse_conv_bn_eval(network[at], network[at + 1]).requires_grad_(False)
-        arrays[f"weights{index}"] = layer.weight.permute(2, 3, 1, 0).flatten(0, 2).numpy()
-        arrays[f"bias{index}"] = layer.bias.numpy()
-        shapes.append((layer.kernel_size[0], layer.stride[0], layer.padding[0]))
-    head = network[-1].requires_grad_(False)
-    arrays |= {"head": head.weight.T.numpy(), "head_bias": head.bias.numpy()}
-    return arrays | {"shapes": np.array(shapes)}

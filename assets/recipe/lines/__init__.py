@@ -1,0 +1,1 @@
+"""Generated lines of writing, and the training of the network that reads them."""

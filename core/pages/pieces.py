@@ -1,0 +1,77 @@
+"""Pieces of ink with their places on the page, and joining and parting them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from digitree.core.features.ink import Bitmap, Box, Ink, Stroke
+from digitree.core.features.strokes import bounding_box, resample
+
+_WIDEST_DIGIT = 1.6  # times its height
+_JOINED_HEIGHT = 48  # pixels
+
+
+class Piece(NamedTuple):
+    ink: Ink
+    box: Box
+    stroke_indices: tuple[int, ...] = ()  # for each stroke of `ink`, the drawing's that it is from
+
+    @property
+    def is_compact(self) -> bool:
+        """Whether it is narrow enough to be one digit."""
+        return self.box.width <= _WIDEST_DIGIT * self.box.height
+
+
+def drawn_piece(parts: Iterable[tuple[int, Stroke]]) -> Piece:
+    indices, strokes = zip(*parts, strict=True)
+    return Piece(strokes, bounding_box(np.concatenate(strokes)), indices)
+
+
+def join_pieces(pieces: Sequence[Piece]) -> Piece:
+    if len(pieces) == 1:
+        return pieces[0]
+    drawn = [piece for piece in pieces if isinstance(piece.ink, tuple)]
+    if drawn:
+        return drawn_piece(
+            part for p in drawn for part in zip(p.stroke_indices, p.ink, strict=True)
+        )
+    box = Box.around(piece.box for piece in pieces)
+    scale = _JOINED_HEIGHT / max(box.height, box.width / 8, 1e-9)
+    ink = np.zeros((int(box.height * scale) + 3, int(box.width * scale) + 3), np.uint8)
+    for piece in pieces:
+        size = int(piece.box.width * scale) + 2, int(piece.box.height * scale) + 2
+        top, left = int((piece.box.top - box.top) * scale), int((piece.box.left - box.left) * scale)
+        place = ink[top : top + size[1], left : left + size[0]]
+        resized = Image.fromarray(np.asarray(piece.ink)).resize(size, Image.Resampling.BILINEAR)
+        np.maximum(place, np.asarray(resized), out=place)
+    return Piece(ink, box)
+
+
+def part_piece(piece: Piece, share: float) -> Iterator[tuple[Piece, Piece]]:
+    """Ways to part it at this share of its width: between its strokes, and through them."""
+    x = piece.box.left + share * piece.box.width
+    if not isinstance(piece.ink, tuple):
+        yield from _part_bitmap(piece.ink, piece.box, share, x)
+        return
+    strokes = list(zip(piece.stroke_indices, piece.ink, strict=True))
+    spacing = max(piece.box.width, piece.box.height) / 100 or 1
+    cut = [(index, run) for index, stroke in strokes for run in _runs(resample(stroke, spacing), x)]
+    for parts in (strokes, cut):
+        left = [part for part in parts if part[1][:, 0].mean() < x]
+        right = [part for part in parts if part[1][:, 0].mean() >= x]
+        if left and right:
+            yield drawn_piece(left), drawn_piece(right)
+
+
+def _runs(stroke: Stroke, x: float) -> list[Stroke]:
+    ends = [0, *(np.flatnonzero(np.diff(stroke[:, 0] < x)) + 1).tolist(), len(stroke)]
+    return [stroke[start:stop] for start, stop in pairwise(ends)]
+
+
+def _part_bitmap(ink: Bitmap, box: Box, share: float, x: float) -> Iterator[tuple[Piece, Piece]]:
+    left, right = np.hsplit(ink, [round(share * ink.shape[1])])
+    if left.any() and right.any():
+        yield Piece(left.copy(), box._replace(right=x)), Piece(right.copy(), box._replace(left=x))

@@ -1,0 +1,184 @@
+"""A segment's characters: the neighbours vote on each digit that the line network cut out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from digitree.core.features.coordinates import class_margins, with_context
+from digitree.core.features.ink import Bitmap, Box, Floats
+from digitree.core.features.strokes import is_scribble
+from digitree.core.model.confidence import DIGIT_DISTANCE, SURE_SHARE
+from digitree.core.model.model import Model
+from digitree.core.model.results import Prediction
+from digitree.core.pages.pieces import Piece
+from digitree.core.pages.segment import Segment
+from digitree.core.reading.doubt import Signals, character_confidence
+from digitree.core.reading.results import Character, Digit, Sign
+from digitree.core.reading.transcript import Guess, transcribe
+
+CONTEXT_WEIGHT, LONE_CONTEXT_WEIGHT = 0.65, 0.4  # of the line network in a digit's class scores
+
+_USUAL_DISTANCE = 3.5  # nine digits in ten have a reference this near
+
+
+class Models(NamedTuple):
+    """`default` decides what is one digit, what is none, and how sure the cut is.
+
+    So the text keeps its digits while a student changes the settings of `chosen`.
+    """
+
+    chosen: Model
+    default: Model
+
+
+class Rated(NamedTuple):
+    """A character whose number has yet to be judged as a whole."""
+
+    character: Character
+    confidence: float  # under the default settings
+    signals: Signals | None = None  # what that was computed from
+
+
+class SegmentReading(NamedTuple):
+    characters: list[Rated]
+    unread: list[Box]
+
+
+def read_segment(segment: Segment, models: Models) -> SegmentReading:
+    default, whole = models.default, segment.whole()
+    alone = default.predict(whole.ink) if whole and whole.is_compact else None
+    if whole and (segment.is_one_digit or (alone and _is_taught(alone))):
+        return SegmentReading([read_digit(whole, models)], [])
+    odds = 0.0 if alone is None else min(max(1.5 * (4.5 - _nearest(alone)), -2), 4)
+    guesses, others = transcribe(segment, odds)
+    digits = [guess for guess in guesses if guess.text.isdigit()]
+
+    described: Iterator[tuple[Bitmap, Floats]] = iter(())
+    if whole and alone and len(guesses) == len(digits) == 1 and _nearest(alone) < DIGIT_DISTANCE:
+        # The cut can leave out a stroke that looks stray, but that the digit needs.
+        guesses, others = [guesses[0]._replace(piece=whole)], []
+        described = iter([(alone.grid, alone.coordinates)])
+    elif digits:
+        described = zip(*default.describe([guess.piece.ink for guess in digits]), strict=True)
+
+    # To the line network, a shape that was taught as a digit can look like a letter.
+    taught = [
+        default.has_taught and piece.is_compact and _is_taught(default.predict(piece.ink))
+        for piece in others
+    ]
+    unread = [piece.box for piece, known in zip(others, taught, strict=True) if not known]
+    characters = [
+        _vote(guess, *next(described), crowding, len(guesses) == 1, models)
+        if guess.text.isdigit()
+        else _sign(guess, crowding)
+        for guess, crowding in zip(guesses, _crowding(guesses, unread), strict=True)
+    ]
+    for piece in (piece for piece, known in zip(others, taught, strict=True) if known):
+        place = sum(rated.character.box.left < piece.box.left for rated in characters)
+        characters.insert(place, read_digit(piece, models))
+    return SegmentReading(characters, unread)
+
+
+def read_guess(piece: Piece, models: Models) -> Rated:
+    """Ink in which the line network saw no digit. Only a taught sample can make it sure."""
+    rated = read_digit(piece, models)
+    if models.default.predict(piece.ink).neighbors[0].taught:
+        return rated
+    return Rated(replace(rated.character, sure=False), min(rated.confidence, 0.5))
+
+
+def read_digit(piece: Piece, models: Models) -> Rated:
+    """Ink that is to be taken for one digit, with no line to go by."""
+    judged = models.default.predict(piece.ink)
+    chosen = judged if models.chosen is models.default else models.chosen.predict(piece.ink)
+    return Rated(_digit(piece, chosen, judged), judged.confidence)
+
+
+def _vote(
+    guess: Guess, grid: Bitmap, point: Floats, crowding: float, is_lone: bool, models: Models
+) -> Rated:
+    default, weight = models.default, LONE_CONTEXT_WEIGHT if is_lone else CONTEXT_WEIGHT
+    in_context = with_context(point, guess.chances, weight)
+    # Taught samples are stored without their line, and are found the same way.
+    if default.has_taught and default.classify(grid, point).neighbors[0].taught:
+        in_context = point
+    judged = chosen = default.classify(grid, in_context)
+    if models.chosen.features != default.features:
+        chosen = models.chosen.predict(guess.piece.ink)
+    elif models.chosen is not default:
+        chosen = models.chosen.classify(grid, in_context)
+
+    signals = Signals(
+        line_doubt=guess.doubt,
+        crowding=crowding,
+        is_digit=True,
+        is_lone=is_lone,
+        vote_doubt=1 - judged.confidence,
+        outvoted=str(judged.label) != guess.text,
+        grid_margin=float(class_margins(point[None], np.array([judged.label]))[0]),
+        non_digit_score=float(point[-1]),
+    )
+    confidence = character_confidence(signals) if judged.calibrated else 1 - guess.cut_doubt
+    digit = _digit(guess.piece, chosen, judged)
+    if chosen is judged:  # its confidence now takes the line into account, and decides
+        digit = replace(digit, sure=digit.is_digit and max(digit.votes) >= SURE_SHARE)
+    if digit.calibrated:
+        digit = replace(
+            digit, confidence=confidence if chosen is judged else min(confidence, digit.confidence)
+        )
+    rivals = [
+        text for text in (guess.text, guess.rival) if text in set("0123456789") - {digit.text}
+    ]
+    if digit.runner_up is None and rivals and (signals.outvoted or guess.doubt > 0.005):
+        digit = replace(digit, runner_up=int(rivals[0]))
+    return Rated(
+        replace(digit, may_be_several=digit.may_be_several or guess.cut_doubt > 0.05),
+        confidence,
+        signals,
+    )
+
+
+def _digit(piece: Piece, chosen: Prediction, judged: Prediction) -> Digit:
+    is_digit = _nearest(judged) <= DIGIT_DISTANCE and (
+        _is_taught(judged) or not is_scribble(piece.ink)
+    )
+    fields: dict[str, Any] = vars(chosen) | {
+        "sure": chosen.sure and is_digit and chosen.label == judged.label
+    }
+    return Digit(
+        **fields,
+        box=piece.box,
+        stroke_indices=piece.stroke_indices,
+        ink=piece.ink,
+        is_digit=is_digit,
+        may_be_several=piece.box.width > piece.box.height and _nearest(judged) > _USUAL_DISTANCE,
+    )
+
+
+def _sign(guess: Guess, crowding: float) -> Rated:
+    piece, signals = guess.piece, Signals(guess.doubt, crowding)
+    confidence, rival = character_confidence(signals), guess.rival if guess.doubt > 0.005 else None
+    sign = Sign(guess.text, confidence, True, rival, piece.box, piece.stroke_indices, piece.ink)
+    return Rated(sign, confidence, signals)
+
+
+def _crowding(guesses: Sequence[Guess], unread: Sequence[Box]) -> list[float]:
+    """For each character, from 0 to 1: how likely unread ink beside it is a part of its number."""
+    crowding = [0.0] * len(guesses)
+    height = max((guess.piece.box.height for guess in guesses), default=0)
+    for box in unread if height else ():
+        gaps = [max(box.left - g.piece.box.right, g.piece.box.left - box.right, 0) for g in guesses]
+        reach = height * (1.2 if box.width < 1.1 * height else 0.5)  # a whole word is less likely
+        nearest = gaps.index(min(gaps))
+        crowding[nearest] = max(crowding[nearest], 1 - gaps[nearest] / reach)
+    return crowding
+
+
+def _nearest(prediction: Prediction) -> float:
+    return prediction.neighbors[0].distance
+
+
+def _is_taught(prediction: Prediction) -> bool:
+    return prediction.neighbors[0].taught and _nearest(prediction) <= DIGIT_DISTANCE
