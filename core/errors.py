@@ -16,6 +16,10 @@ class PictureError(InputError):
     """A picture is damaged, past a limit, or no picture."""
 
 
+class SeveralPagesError(PictureError):
+    """One picture was asked for, from a file of several pages."""
+
+
 class DataError(InputError):
     """A data set is broken or ambiguous. The message names the file."""
 

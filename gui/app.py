@@ -31,11 +31,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         "digitree", description="Read handwritten numbers in a window."
     )
-    parser.add_argument("image", metavar="IMAGE", nargs="?", type=Path, help="a picture to read")
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="*", type=Path, help="pictures, PDFs or folders to read"
+    )
     parser.add_argument(
         "--version", action=_PrintVersion, nargs=0, help="print the version and exit"
     )
-    image = parser.parse_args(arguments).image
+    paths = parser.parse_args(arguments).paths
 
     app = start_qt()
     configure_process()
@@ -44,8 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     window = MainWindow()
     report_faults_to(window)
     window.show()
-    if image:
-        window.open_picture(image)
+    if paths:
+        window.opener.open(paths, "Open")
     return app.exec()
 
 

@@ -1,39 +1,11 @@
 """The window's actions and menus."""
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from digitree.gui import theme
-from digitree.gui.widgets import tooltip
-
-Key = QKeySequence.StandardKey
-
-
-def make_action(
-    owner: QWidget,
-    name: str,
-    text: str,
-    *keys: Key | str,
-    icon: str = "",
-    short: str = "",
-    tip: str = "",
-) -> QAction:
-    """`short` is its text on a button. The tooltip ends with the first shortcut."""
-    action = QAction(text, owner)
-    action.setObjectName(name)
-    shortcuts: list[QKeySequence] = []
-    for key in keys:
-        bound = [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
-        shortcuts += [sequence for sequence in bound if sequence not in shortcuts]
-    action.setShortcuts(shortcuts)
-    if icon:
-        action.setIcon(theme.icon(icon))
-        action.setIconVisibleInMenu(False)
-    action.setIconText(short or action.iconText())
-    hint = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-    action.setToolTip(tooltip((tip or action.iconText()) + (f" ({hint})" if hint else "")))
-    owner.addAction(action)
-    return action
+from digitree.gui.actions import Key, fill_menu, make_action
+from digitree.gui.page_commands import PageCommands
 
 
 class Commands:
@@ -41,11 +13,11 @@ class Commands:
         self.open = make_action(
             window,
             "open",
-            "&Open Picture…",
+            "&Open…",
             Key.Open,
             icon="picture",
             short="Open picture",
-            tip="Read a photo or a scan",
+            tip="Read photos, scans or PDFs",
         )
         self.handwriting = make_action(
             window,
@@ -133,7 +105,7 @@ class Commands:
         self.about = make_action(window, "about", "&About Digitree")
         self.tabs = [
             make_action(window, f"show_{name.lower()}", f"&{name}", f"Ctrl+{place}")
-            for place, name in enumerate(("Draw", "Search", "Evaluate"), 1)
+            for place, name in enumerate(("Draw", "Search", "Evaluate", "Pages"), 1)
         ]
         self.appearances = QActionGroup(window)
         for name, text in zip(
@@ -142,30 +114,29 @@ class Commands:
             action = self.appearances.addAction(make_action(window, name, text))
             action.setCheckable(True)
 
-        self.on_canvas = [self.open, self.paste, self.sample, self.undo, self.redo, self.clear]
+        self.on_canvas = [self.sample, self.clear]
+        self.pages = PageCommands(window)
 
         menus: dict[str, list[QAction | None]] = {
-            "&File": [self.open, self.sample, None, self.handwriting, None, self.quit],
+            "&File": [
+                *(self.open, self.pages.add_folder, self.sample, None, self.pages.save, None),
+                *(self.handwriting, None, self.quit),
+            ],
             "&Edit": [
                 *(self.undo, self.redo, None, self.copy, self.paste, None),
                 *(self.previous, self.next, None, *self.corrections),
                 *(self.delete, self.clear, None, self.reset),
             ],
+            "&Pages": self.pages.menu,
             "&View": [*self.tabs, None, *self.appearances.actions()],
             "&Help": [self.help, self.about],
         }
         for title, actions in menus.items():
-            _fill(window.menuBar().addMenu(title), actions)
-        self.canvas_menu = QMenu(window)
-        _fill(
-            self.canvas_menu,
+            menu = fill_menu(window.menuBar().addMenu(title), actions)
+            if actions is self.pages.menu:
+                grid_menu = fill_menu(QMenu("Rows and Col&umns", menu), self.pages.grid_menu)
+                menu.insertMenu(self.pages.region, grid_menu)
+        self.canvas_menu = fill_menu(
+            QMenu(window),
             [*self.corrections, self.delete, self.clear, None, self.copy, self.paste, self.open],
         )
-
-
-def _fill(menu: QMenu, actions: list[QAction | None]) -> None:
-    for action in actions:
-        if action:
-            menu.addAction(action)
-        else:
-            menu.addSeparator()

@@ -20,6 +20,7 @@ _TIPS = (
         "Drag on the canvas. Write as many digits and lines as you like; a tap is a decimal point.",
     ),
     ("Read a picture", "Open ({Ctrl+O}), paste ({Ctrl+V}) or drop a photo or a scan."),
+    ("Check a page", "Tables and PDFs open in Pages. Type a correction, or press Enter to go on."),
     ("Select a digit", "Click its box, or press ← and →. Its evidence appears on the right."),
     ("Correct it", "Press the right number key. Digitree learns that sample at once."),
     ("Fix a number", "{F2} retypes it, {Ctrl+K} splits a digit in two, and {Ctrl+J} joins two."),
@@ -62,7 +63,7 @@ class TipsBox(_InfoDialog):
             table.addWidget(label(how.format_map(_NativeKeys()), wrap=True), line, 1)
         title = "Tips and shortcuts"
         super().__init__(parent, title, label(title, "title"), scrolling(Card(table, STRETCH)))
-        self.resize(720, 420)
+        self.resize(720, 450)
 
 
 class _Credits(QTextBrowser):

@@ -1,4 +1,4 @@
-"""The window: three tabs around one workspace."""
+"""The window: four tabs around one workspace."""
 
 from dataclasses import replace
 from functools import partial
@@ -26,25 +26,29 @@ from PySide6.QtWidgets import (
 from digitree.core.home import home_folder
 from digitree.core.model.settings import Settings
 from digitree.core.workspace.handwriting import Edit
+from digitree.core.workspace.history import UndoStep
 from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
 from digitree.gui.commands import Commands
-from digitree.gui.draw.sources import offer_in, offers_picture
 from digitree.gui.draw.tab import DrawTab
 from digitree.gui.handwriting.view import HandwritingView
 from digitree.gui.help import AboutBox, TipsBox
 from digitree.gui.inputs import typed_digit
 from digitree.gui.main_thread import MainThread
 from digitree.gui.notices import Banner
+from digitree.gui.opener import Opener
+from digitree.gui.pages.unfinished import UnfinishedOffer
 from digitree.gui.preferences import Preferences
+from digitree.gui.sources import offer_in, offers_picture
 from digitree.gui.widgets import row, scrolling, set_role, tool_button
 from digitree.gui.wording import describe_edit, explain
 
 if TYPE_CHECKING:
     from digitree.gui.evaluate import EvaluateTab
+    from digitree.gui.pages.tab import PagesTab
     from digitree.gui.search import SearchTab
 
-DRAW, SEARCH, EVALUATE = range(3)
+DRAW, SEARCH, EVALUATE, PAGES = range(4)
 
 _FIRST_SIZE = QSize(1280, 720)
 _WINDOW_FRAME = QSize(8, 36)
@@ -67,12 +71,18 @@ class MainWindow(QMainWindow):
         self.workspace = Workspace(self._preferences.settings, self._folder, MainThread(self).post)
         self._saving = self.workspace.scheduler.queue("settings")
         self.commands = Commands(self)
+        history = self.workspace.history  # these run before the step is taken
+        self.commands.undo.triggered.connect(lambda: self._show_tab_of(history.done))
+        self.commands.redo.triggered.connect(lambda: self._show_tab_of(history.undone))
+        self.opener = Opener(self, self.workspace, self._say)
         self.draw_tab = DrawTab(self.workspace, self.commands)
         self.search_tab: SearchTab | None = None
         self.evaluate_tab: EvaluateTab | None = None
+        self.pages_tab: PagesTab | None = None
         self._dialogs: dict[object, QDialog] = {}
         self.tabs = self._make_tabs()
         self.setCentralWidget(self.tabs)
+        self.offer = UnfinishedOffer(self, self.workspace.pages)
         self.banner = Banner(self, top=12)
         self._connect()
 
@@ -82,8 +92,7 @@ class MainWindow(QMainWindow):
         self.draw_tab.setFocus()
 
     def open_picture(self, path: Path) -> None:
-        self.tabs.setCurrentIndex(DRAW)
-        self.draw_tab.open_picture(path, "Open")
+        self.opener.open([path], "Open")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         digit = typed_digit(event)
@@ -104,8 +113,7 @@ class MainWindow(QMainWindow):
         if (offer := offer_in(event.mimeData())) is not None:
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
-            self.tabs.setCurrentIndex(DRAW)
-            self.draw_tab.open_picture(offer, "Drop")
+            self.opener.open(offer, "Drop")
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.ApplicationPaletteChange, QEvent.Type.ThemeChange):
@@ -114,6 +122,8 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._remember(geometry=bytes(self.saveGeometry().data()).hex())
+        if self.pages_tab:
+            self.pages_tab.grid.finish_typing()
         for dialog in self._dialogs.values():
             dialog.close()
         if handle := self.windowHandle():
@@ -130,7 +140,7 @@ class MainWindow(QMainWindow):
         tabs.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         tabs.tabBar().setAccessibleName("Views")
         tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        pages = {"Draw": self.draw_tab, "Search": scrolling(), "Evaluate": scrolling()}
+        pages = {"Draw": self.draw_tab} | {t: scrolling() for t in ("Search", "Evaluate", "Pages")}
         for title, page in pages.items():
             set_role(page, "page")
             page.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -146,6 +156,9 @@ class MainWindow(QMainWindow):
         self.problem.connect(self.banner.say)
         workspace.failed.add(lambda error: self.banner.say(explain(error)))
         workspace.picture_asked.add(self.banner.dismiss)  # it may be about the last picture
+        workspace.picture_asked.add(commands.tabs[DRAW].trigger)
+        workspace.pages.asked.add(commands.tabs[PAGES].trigger)
+        workspace.pages.failed.add(lambda error: self.banner.say(explain(error)))
         workspace.handwriting.unavailable.add(self._on_no_store)
         workspace.handwriting.failed.add(self._on_store_error)
         workspace.handwriting.edited.add(self._on_edit)
@@ -154,6 +167,10 @@ class MainWindow(QMainWindow):
         self.tabs.currentChanged.connect(self._on_tab_shown)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
+        commands.open.triggered.connect(self.opener.choose_files)
+        commands.pages.add_files.triggered.connect(self.opener.choose_files)
+        commands.pages.add_folder.triggered.connect(self.opener.choose_folder)
+        commands.paste.triggered.connect(self.opener.paste)
         commands.quit.triggered.connect(self.close)
         commands.handwriting.triggered.connect(lambda: self._open(HandwritingView, workspace))
         commands.help.triggered.connect(lambda: self._open(TipsBox))
@@ -174,6 +191,12 @@ class MainWindow(QMainWindow):
             tab = self._build_tab(index)
             page.setWidget(tab)
             tab.setAutoFillBackground(False)
+            tab.show()
+        self.opener.prefers_pages = index == PAGES
+        if self.pages_tab:
+            self.pages_tab.refresh()
+        if index == PAGES:
+            self.offer.offer()
         content = page.widget() if isinstance(page, QScrollArea) else page
         if content and not self.tabs.tabBar().hasFocus():
             content.setFocus()
@@ -186,10 +209,26 @@ class MainWindow(QMainWindow):
 
             self.search_tab = SearchTab(self.workspace.scheduler, self.workspace.compiler)
             return self.search_tab
+        if index == PAGES:
+            from digitree.gui.pages.tab import PagesTab
+
+            self.pages_tab = PagesTab(self.workspace, self.commands)
+            return self.pages_tab
         from digitree.gui.evaluate import EvaluateTab
 
         self.evaluate_tab = EvaluateTab(self.workspace.scheduler)
         return self.evaluate_tab
+
+    def _show_tab_of(self, steps: list[UndoStep]) -> None:
+        on_pages = steps and steps[-1].edits_pages and not self.workspace.opening
+        stays = steps and steps[-1].edits_samples and self.tabs.currentIndex() == PAGES
+        self.tabs.setCurrentIndex(PAGES if (on_pages or stays) and not self.workspace.pen else DRAW)
+
+    def _say(self, message: str) -> None:
+        on_pages = self.tabs.currentIndex() == PAGES
+        if not on_pages:
+            self.tabs.setCurrentIndex(DRAW)
+        ((on_pages and self.pages_tab) or self.draw_tab).toast.say(message)
 
     def _feed_search_tab(self) -> None:
         workspace = self.workspace
@@ -202,7 +241,8 @@ class MainWindow(QMainWindow):
         return dialog if dialog and dialog.isVisible() and not self.isActiveWindow() else None
 
     def _on_edit(self, edit: Edit) -> None:
-        (self._handwriting_in_front() or self.draw_tab).toast.say(describe_edit(edit))
+        on_pages = self.tabs.currentIndex() == PAGES and self.pages_tab
+        (self._handwriting_in_front() or on_pages or self.draw_tab).toast.say(describe_edit(edit))
 
     def _on_store_error(self, error: Exception) -> None:
         (self._handwriting_in_front() or self).banner.say(explain(error))

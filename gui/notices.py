@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QFrame, QLabel, QWidget
 
 from digitree.gui.widgets import button, label, row, set_role
 
-_WIDEST = 640
+_WIDEST = 720
+_TAB_BAR = 350  # pixels at the top left that stay in view where there is room
 _LONGEST_MESSAGE = 700
 
 
-class _Notice(QFrame):
+class Notice(QFrame):
     """Stays centred over `host`, `edge` pixels from its top, or from its bottom if negative."""
 
     def __init__(self, host: QWidget, role: str, edge: int, text: QLabel, *extras: QWidget) -> None:
@@ -54,10 +55,12 @@ class _Notice(QFrame):
         width = min(one_line + frame + 4, self._host.width() - 24, _WIDEST)
         height = self.heightForWidth(width)
         top = self._edge if self._edge > 0 else self._host.height() + self._edge - height
-        self.setGeometry((self._host.width() - width) // 2, top, width, height)
+        spare = self._host.width() - width
+        left = max(spare // 2, min(_TAB_BAR, spare - 12) if self._edge > 0 else 0)
+        self.setGeometry(left, top, width, height)
 
 
-class Toast(_Notice):
+class Toast(Notice):
     """Confirms an action, then goes away."""
 
     def __init__(self, host: QWidget, edge: int = -16) -> None:
@@ -71,7 +74,7 @@ class Toast(_Notice):
         self._timer.start()
 
 
-class Banner(_Notice):
+class Banner(Notice):
     """Tells of a problem, and stays until it is dismissed."""
 
     def __init__(self, host: QWidget, top: int) -> None:

@@ -80,6 +80,8 @@ DARK = _colors(
     danger_soft="#42212a",
 )
 
+UNSURE_ON_PAPER = QColor("#e8740c")
+
 _appearance = "system"
 
 

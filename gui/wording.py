@@ -8,7 +8,7 @@ from digitree.core.errors import (
 )
 from digitree.core.phrases import counted, with_article
 from digitree.core.workspace.handwriting import Edit, EditKind
-from digitree.core.workspace.reader import Delay
+from digitree.core.workspace.recognizers import Delay
 from digitree.gui.log import log_fault
 
 DELAYS = {

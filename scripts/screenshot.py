@@ -1,16 +1,18 @@
-"""Retakes docs/screenshot.png: .venv/bin/python scripts/screenshot.py"""
+"""Retakes docs/screenshot.png and docs/pages-tab.png: .venv/bin/python scripts/screenshot.py"""
 
 import os
 import tempfile
 from pathlib import Path
 
 import numpy as np
+from mark_sheet import mark_sheet
 from PySide6.QtCore import QEventLoop, QTimer
 from scipy.interpolate import make_interp_spline
 
 from digitree.gui import MainWindow
 from digitree.gui.app import start_qt
 
+DOCS = Path(__file__).parents[1] / "docs"
 # "2027", as the points that each stroke passes through. A "|" is a sharp turn.
 STROKES = (
     "88,168 112,124 160,112 186,150 164,222 116,288 84,312 | 84,312 118,296 160,306 200,310",
@@ -51,9 +53,16 @@ def main():
         while workspace.waiting:
             wait(20)
     wait(200)
-    window.grab().save(str(Path(__file__).parents[1] / "docs" / "screenshot.png"))
-    window.close()
+    window.grab().save(str(DOCS / "screenshot.png"))
     print(f"The window read {workspace.reading.text}")
+
+    mark_sheet().save(photo := Path(os.environ["DIGITREE_HOME"], "seedlings.jpg"), quality=90)
+    window.open_picture(photo)
+    while workspace.scheduler.busy:
+        wait(20)
+    wait(200)
+    window.grab().save(str(DOCS / "pages-tab.png"))
+    window.close()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -46,14 +47,15 @@ def cli() -> None:
 
 
 @cli.command()
-@click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @_recognition_options(FEATURES, "Search a small network's description of the grid, or its cells.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a file.")
-def read(images: tuple[str, ...], as_json: bool, **choices: Any) -> int:
-    """Print what each picture says, one file a line."""
-    from digitree.core.cli.reading import read_pictures
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a page.")
+@click.option("--output", metavar="FILE", type=Path, help="Also write it all to one .xlsx or .csv.")
+def read(paths: tuple[str, ...], as_json: bool, output: Path | None, **choices: Any) -> int:
+    """Print what each picture, PDF or folder says, one page a line."""
+    from digitree.core.cli.reading import read_files
 
-    return read_pictures(images, Settings(**choices), as_json)
+    return read_files(paths, Settings(**choices), as_json, output)
 
 
 @cli.command("evaluate")

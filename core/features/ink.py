@@ -32,6 +32,14 @@ class Box(NamedTuple):
     def scaled(self, factor: float) -> "Box":
         return Box(*(side * factor for side in self))
 
+    def holds_middle_of(self, other: "Box") -> bool:
+        x, y = other.middle
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.top + self.bottom) / 2
+
     @property
     def width(self) -> float:
         return self.right - self.left

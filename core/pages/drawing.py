@@ -1,7 +1,7 @@
 """A drawing's strokes, sorted into bands, lines and segments."""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -56,10 +56,12 @@ class Drawing:
         bands = np.searchsorted(((above + below) / 2)[below - above > least], (tops + bottoms) / 2)
         return [self._drawn[bands == band].tolist() for band in np.unique(bands)]
 
-    def lines(self, band: list[int]) -> list[list[list[int]]]:
+    def lines(
+        self, band: list[int], is_digit: Callable[[Piece], bool] = lambda _: False
+    ) -> list[list[list[int]]]:
         """Each line's segments, from left to right."""
         lines = [[band[n] for n in line] for line in find_lines(self._boxes[band])]
-        if len(lines) > 1 and len(band) <= _FEW_STROKES and self._are_fragments(lines):
+        if len(lines) > 1 and len(band) <= _FEW_STROKES and self._are_fragments(lines, is_digit):
             lines = [band]
         return [self._segments(line) for line in lines]
 
@@ -75,15 +77,15 @@ class Drawing:
         is_dash = len(self._drawn) == 1 and is_straight(piece.ink[0])
         return piece if piece.is_compact or is_dash else None
 
-    def _are_fragments(self, lines: list[list[int]]) -> bool:
-        """The halves of a lone 8 or 5 stand one above the other, but unlike digits are not tall."""
+    def _are_fragments(self, lines: list[list[int]], is_digit: Callable[[Piece], bool]) -> bool:
+        """The halves of a lone 8 or 5 stand one above the other, and nearly touch."""
         boxes = np.array([_around(self._boxes[line]) for line in lines])
         width, height = _around(boxes)[2:] - _around(boxes)[:2]
         widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
-        apart = height - heights.sum()
-        return bool(
-            width < 1.3 * height and apart < 0.12 * height and (heights < 1.2 * widths).any()
-        )
+        if width >= 1.3 * height or height - heights.sum() >= 0.12 * height:
+            return False
+        strokes = sorted(index for line in lines for index in line)
+        return bool((heights < 1.2 * widths).any()) or is_digit(self.segment(strokes).whole())
 
     def _segments(self, line: list[int]) -> list[list[int]]:
         """Cut at wide gaps and where it grows long. Ink added on the right moves no cut."""

@@ -47,7 +47,7 @@ class DrawnSegment(Segment):
             owners = nearest_middles(maps.middles[at], middles)
             if number > max(word, 0.25) and owners.max() >= 0:
                 owned[index] = owners
-            elif number + word > 0.4 or len(path) * _STEP < WRITING_HEIGHT:
+            elif number + word > 0.4 or not len(middles) or len(path) * _STEP < WRITING_HEIGHT:
                 others.append(index)  # anything longer and fainter is a circle or an underline
         # A character keeps even a short part of a stroke when it has no stroke of its own.
         inked = {_most_common(owners) for owners in owned.values()}

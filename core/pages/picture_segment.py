@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 
 from digitree.core.features.ink import Bitmap, Box, Floats
 from digitree.core.features.strokes import bounding_box
@@ -12,11 +13,12 @@ from digitree.core.pages.contrast import line_contrast
 from digitree.core.pages.networks import STRIP_HEIGHT
 from digitree.core.pages.pieces import Piece
 from digitree.core.pages.region import Region, StripMapping, View
-from digitree.core.pages.segment import Cut, Segment, Strip, nearest_middles, runs
+from digitree.core.pages.segment import PLAINLY_WRITING, Cut, Segment, Strip, nearest_middles, runs
 from digitree.core.pictures.even_paper import ONE_DIGIT
 
-_FAINTEST = 0.08  # of full ink
+_FAINTEST, _DARK = 0.08, 0.68  # of full ink
 _LEAST_MARK = 6  # pixels of full ink
+_ASIDE = 6  # pixels
 _THICKEN_BELOW = 0.35  # a strip's pixels for each of the picture's
 
 
@@ -28,16 +30,18 @@ class PictureSegment(Segment):
         margins: tuple[float, float],
         light_ink: bool,
         exact_ink: Bitmap | None = None,
+        score: float = 1,
     ) -> None:
         """`margins` are read too, before and after the region, and are in its heights.
 
         `exact_ink` is all of a thumbnail's ink, which needs no network to find it.
         """
-        box = region.box
+        box, self._writing = region.box, bounding_box(region.corners())
         before, after = self._margins = [margin * box.height for margin in margins]
         box = box._replace(left=box.left - before, right=box.right + after)
         super().__init__(region._replace(box=box))
         self._grey, self._light_ink, self._exact_ink = grey, light_ink, exact_ink
+        self.score = score
         self.is_one_digit = exact_ink is not None and max(exact_ink.shape) <= ONE_DIGIT
 
     def image(self, region: Region, view: View) -> tuple[StripMapping, Floats]:
@@ -63,6 +67,14 @@ class PictureSegment(Segment):
         first, last = (int(max(m, 0) * size[0] / region.box.width) for m in self._margins)
         return mapping, line_contrast(grey, slice(first, max(size[0] - last, first + 1)))
 
+    def upside_down(self) -> Strip:
+        left, top, right, bottom = self.region.box
+        turned = Region(Box(-right, -bottom, -left, -top), self.region.angle + math.pi)
+        margins = self._margins[1] / (bottom - top), self._margins[0] / (bottom - top)
+        inner = turned.box._replace(left=-right + self._margins[1], right=-left - self._margins[0])
+        twin = PictureSegment(self._grey, turned._replace(box=inner), margins, self._light_ink)
+        return twin._look(twin.region, View())
+
     def _shrunk(self, box: tuple[int, int, int, int], scale: float) -> Image.Image:
         """With dark ink, and never 0. An affine transform would not average pixels."""
         fine = 2 if scale < _THICKEN_BELOW else 1
@@ -81,7 +93,7 @@ class PictureSegment(Segment):
         for index, middle in enumerate(middles.tolist()):
             near = slice(max(int(middle) - STRIP_HEIGHT, 0), int(middle) + STRIP_HEIGHT)
             ink = maps.number_ink[:, near] * (owners[:, near] == index)
-            characters.append(_piece(strip, ink, near.start))
+            characters.append(_piece(strip, _main_part(ink), near.start))
         rest = maps.word_ink + maps.number_ink * (owners < 0)
         found = runs(rest.max(axis=0) > 0.35, STRIP_HEIGHT // 4)
         others = [
@@ -89,7 +101,13 @@ class PictureSegment(Segment):
             for run in found
             if rest[:, run].sum() > _LEAST_MARK
         ]
-        return Cut(characters, [piece for piece in others if piece])
+        if self.score > PLAINLY_WRITING and not (characters or any(others)):
+            others = [Piece(np.zeros((1, 1), np.uint8), self._writing)]  # illegible, but not lost
+        return Cut(characters, [self._within(piece) for piece in others if piece])
+
+    def _within(self, piece: Piece) -> Piece:
+        """A strip runs on past the picture's edge, and the network can see ink there."""
+        return piece._replace(box=Box(*np.clip(piece.box, 0, self._grey.size * 2).tolist()))
 
     def whole(self) -> Piece | None:
         if self._exact_ink is not None:
@@ -98,7 +116,30 @@ class PictureSegment(Segment):
             )
         strip = self.strip(View())
         ink = np.minimum(strip.maps.number_ink + strip.maps.word_ink, 1)
-        return _piece(strip, ink, 0) if ink.sum() > 3 * _LEAST_MARK else None
+        piece = _piece(strip, ink, 0) if ink.sum() > 3 * _LEAST_MARK else None
+        return (
+            _piece(strip, _completed(ink, strip.image), 0) if piece and piece.is_compact else piece
+        )
+
+
+def _completed(ink: Floats, image: Floats) -> Floats:
+    """With the dark strokes that adjoin it. The network can mistake a bar for a rule."""
+    labels, _ = ndimage.label(image > _DARK, np.ones((3, 3)))
+    extents = ndimage.find_objects(labels)
+    for label in np.unique(labels[(ink > 0.5) & (labels > 0)]).tolist():
+        rows, columns = extents[label - 1]
+        is_inside = columns.start > 2 and columns.stop < image.shape[1] - 2
+        if is_inside and max(part.stop - part.start for part in (rows, columns)) < STRIP_HEIGHT:
+            ink = np.maximum(ink, (labels == label) * np.minimum(image, 1))
+    return ink
+
+
+def _main_part(ink: Floats) -> Floats:
+    """Without what stands well aside, such as the edge of a digit that the strip cuts through."""
+    parts = runs(ink.max(axis=0) > 0.25, _ASIDE)
+    for part in sorted(parts, key=lambda part: float(ink[:, part].sum()))[:-1]:
+        ink[:, max(part.start - 2, 0) : part.stop + 2] = 0
+    return ink
 
 
 def _piece(strip: Strip, ink: Floats, left: int) -> Piece | None:

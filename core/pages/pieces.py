@@ -24,6 +24,22 @@ class Piece(NamedTuple):
         """Whether it is narrow enough to be one digit."""
         return self.box.width <= _WIDEST_DIGIT * self.box.height
 
+    @property
+    def has_loose_mark(self) -> bool:
+        """A low stroke that stands wholly before the others, as a minus or a point would."""
+        if not isinstance(self.ink, tuple) or len(self.ink) < 2:
+            return False
+        first, second, *_ = sorted(map(bounding_box, self.ink))
+        return first.right <= second.left and first.height < 0.2 * self.box.height
+
+    @property
+    def is_connected(self) -> bool:
+        if isinstance(self.ink, tuple):
+            return len(self.ink) == 1
+        from scipy import ndimage  # slow to import, and a drawing does without
+
+        return bool(ndimage.label(self.ink > 48, np.ones((3, 3)))[1] == 1)
+
 
 def drawn_piece(parts: Iterable[tuple[int, Stroke]]) -> Piece:
     indices, strokes = zip(*parts, strict=True)

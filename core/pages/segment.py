@@ -11,12 +11,15 @@ from digitree.core.pages.networks import STRIP_HEIGHT, LineMaps, run_line_networ
 from digitree.core.pages.pieces import Piece
 from digitree.core.pages.region import Region, StripMapping, View
 
+PLAINLY_WRITING = 0.8  # a score that the page network seldom gives to anything else
+
 _REFIT = 0.16  # of the height: writing that is off by more is shown to the network again
 
 
 class Strip(NamedTuple):
     mapping: StripMapping
     maps: LineMaps
+    image: Floats
 
 
 class Cut(NamedTuple):
@@ -26,6 +29,7 @@ class Cut(NamedTuple):
 
 class Segment(ABC):
     is_one_digit = False  # known without a look
+    score = 1.0  # the page network's chance that there is writing here
 
     def __init__(self, region: Region) -> None:
         self.region = region
@@ -52,7 +56,7 @@ class Segment(ABC):
 
     def _look(self, region: Region, view: View) -> Strip:
         mapping, image = self.image(region, view)
-        return Strip(mapping, run_line_network(image))
+        return Strip(mapping, run_line_network(image), image)
 
     def _fit(self) -> None:
         """The first region can include a circle or a rule, or miss a tail. The ink map does not."""

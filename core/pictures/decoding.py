@@ -35,7 +35,7 @@ def decode(source: PictureSource, name: str | None = None) -> tuple[Image.Image,
     with naming(source, name):
         if isinstance(source, np.ndarray | list):
             return _opaque(_from_array(np.asarray(source))), 1
-        with _opened(source) as image:
+        with opened(source) as image:
             width = image.width
             if image is not source:
                 across, down = (side * _ENOUGH // max(image.size) or 1 for side in image.size)
@@ -48,7 +48,7 @@ def stored_values(source: PictureSource, name: str | None = None) -> NDArray[Any
     """The picture's grey values with no rescaling."""
     if isinstance(source, np.ndarray):
         return source
-    with naming(source, name), _opened(source) as image:
+    with naming(source, name), opened(source) as image:
         upright = _upright(image, image is not source)
         return np.asarray(upright if _is_deep(upright) else _opaque(upright).convert("L"))
 
@@ -61,15 +61,15 @@ def naming(source: PictureSource, name: str | None) -> Iterator[None]:
     except PictureError as error:
         if name is None and isinstance(source, str | os.PathLike):
             name = os.fspath(source)
-        raise PictureError(f"{name}: {error}" if name else str(error)) from error
+        raise type(error)(f"{name}: {error}" if name else str(error)) from error
 
 
 @contextmanager
-def _opened(source: Any) -> Iterator[Image.Image]:
+def opened(source: Any) -> Iterator[Image.Image]:
     if isinstance(source, str | os.PathLike):
         if os.path.isdir(source):  # noqa: PTH112
             raise PictureError("this is a folder, not a picture")
-        with open(source, "rb") as file, _opened(file) as image:  # noqa: PTH123
+        with open(source, "rb") as file, opened(file) as image:  # noqa: PTH123
             yield image
         return
     if not isinstance(source, Image.Image) and not hasattr(source, "read"):

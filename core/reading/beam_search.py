@@ -8,7 +8,7 @@ from digitree.core.features.ink import Floats
 from digitree.core.pages.networks import ALPHABET
 
 _BEAMS = 8
-_LEAST_SHARE = 1e-3  # of the best text's probability
+_LEAST_SHARE = 5e-3  # of the best text's probability
 
 
 class Hypothesis(NamedTuple):

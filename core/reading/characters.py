@@ -16,10 +16,11 @@ from digitree.core.pages.pieces import Piece
 from digitree.core.pages.segment import Segment
 from digitree.core.reading.doubt import Signals, character_confidence
 from digitree.core.reading.results import Character, Digit, Sign
-from digitree.core.reading.transcript import Guess, transcribe
+from digitree.core.reading.transcript import Guess, Prior, transcribe
 
 CONTEXT_WEIGHT, LONE_CONTEXT_WEIGHT = 0.65, 0.4  # of the line network in a digit's class scores
 
+_PLAUSIBLE_DISTANCE = 4.2
 _USUAL_DISTANCE = 3.5  # nine digits in ten have a reference this near
 
 
@@ -51,9 +52,14 @@ def read_segment(segment: Segment, models: Models) -> SegmentReading:
     alone = default.predict(whole.ink) if whole and whole.is_compact else None
     if whole and (segment.is_one_digit or (alone and _is_taught(alone))):
         return SegmentReading([read_digit(whole, models)], [])
-    odds = 0.0 if alone is None else min(max(1.5 * (4.5 - _nearest(alone)), -2), 4)
-    guesses, others = transcribe(segment, odds)
+    if whole and alone and whole.is_connected and is_scribble(whole.ink):
+        return SegmentReading([], [whole.box])
+    guesses, others = transcribe(segment, _one_digit_prior(whole, alone))
     digits = [guess for guess in guesses if guess.text.isdigit()]
+
+    if whole and alone and len(guesses) > len(digits) == 1 and _is_unbroken_digit(whole, alone):
+        # The blot where the pen came down can pass for a point.
+        guesses = [digits[0]._replace(doubt=max(digits[0].doubt, 0.5))]
 
     described: Iterator[tuple[Bitmap, Floats]] = iter(())
     if whole and alone and len(guesses) == len(digits) == 1 and _nearest(alone) < DIGIT_DISTANCE:
@@ -79,6 +85,19 @@ def read_segment(segment: Segment, models: Models) -> SegmentReading:
         place = sum(rated.character.box.left < piece.box.left for rated in characters)
         characters.insert(place, read_digit(piece, models))
     return SegmentReading(characters, unread)
+
+
+def looks_like_one_digit(piece: Piece, models: Models) -> bool:
+    return _nearest(models.default.predict(piece.ink)) < _PLAUSIBLE_DISTANCE
+
+
+def _one_digit_prior(whole: Piece | None, alone: Prediction | None) -> Prior:
+    """A small sign hardly shows in a digit's grid, so it may be there too if it stands apart."""
+    if not (whole and alone):
+        return lambda _: 0
+    odds = min(max(1.5 * (4.5 - _nearest(alone)), -2), 4)
+    signs = ("",) if whole.is_connected else ("", "-", ".")
+    return lambda text: odds * (text[-1:].isdigit() and text[:-1] in signs)
 
 
 def read_guess(piece: Piece, models: Models) -> Rated:
@@ -121,6 +140,7 @@ def _vote(
         non_digit_score=float(point[-1]),
     )
     confidence = character_confidence(signals) if judged.calibrated else 1 - guess.cut_doubt
+    confidence *= 0.7 if guess.piece.has_loose_mark else 1
     digit = _digit(guess.piece, chosen, judged)
     if chosen is judged:  # its confidence now takes the line into account, and decides
         digit = replace(digit, sure=digit.is_digit and max(digit.votes) >= SURE_SHARE)
@@ -174,6 +194,10 @@ def _crowding(guesses: Sequence[Guess], unread: Sequence[Box]) -> list[float]:
         nearest = gaps.index(min(gaps))
         crowding[nearest] = max(crowding[nearest], 1 - gaps[nearest] / reach)
     return crowding
+
+
+def _is_unbroken_digit(whole: Piece, alone: Prediction) -> bool:
+    return _nearest(alone) < _PLAUSIBLE_DISTANCE and whole.is_connected
 
 
 def _nearest(prediction: Prediction) -> float:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from digitree.core.data.builtin import asset_array
 
+_EASIER_THAN_GENERATED = 0.8  # log odds; the recipe's lines are harder than real ones, by design
+
 
 class Signals(NamedTuple):
     line_doubt: float  # the line network's probability of another text here
@@ -31,7 +33,7 @@ class Signals(NamedTuple):
 
 def character_confidence(signals: Signals) -> float:
     odds = sum(map(math.prod, zip(signals.predictors(), _coefficients(), strict=True)))
-    return 1 / (1 + math.exp(-odds))
+    return 1 / (1 + math.exp(-odds - _EASIER_THAN_GENERATED))
 
 
 def _log_odds_against(doubt: float) -> float:

@@ -19,6 +19,7 @@ _ODDITIES = {
         r"[.,]\d*-\d|\d-\d+[.,]\d": 1.5,
         r"\d{4}/\d{3}|\d{3}/\d{3}|^\d{3,}/\d$|^\d/\d{3}$": 1.5,
         r"/\d{5}": 1.5,
+        r"\d{3}[.,]\d{4}$": 1.5,  # a dash is likelier
     }.items()
 }
 _OPEN_BRACKET = 3.0

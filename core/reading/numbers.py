@@ -10,7 +10,7 @@ from digitree.core.features.ink import Box
 from digitree.core.reading.characters import Rated
 from digitree.core.reading.results import Digit, Number
 
-SURE_NUMBER = 0.9  # the confidence that a number needs
+SURE_NUMBER, SURE_LONE = 0.88, 0.84  # the confidence that a number needs, and a lone digit
 
 _ALWAYS_A_SPACE = 2.2  # line heights
 _SIGN_REACH = 1.3  # line heights across which a sign still holds on to a digit
@@ -51,7 +51,7 @@ def judge(group: Sequence[Rated]) -> Number:
     characters = [rated.character for rated in group]
     confidence = rest = math.prod(rated.confidence for rated in group)
     for place in sorted(range(len(group)), key=lambda place: group[place].confidence):
-        if rest >= SURE_NUMBER:
+        if rest >= (SURE_NUMBER if len(group) > 1 else SURE_LONE):
             break
         characters[place] = replace(characters[place], sure=False)
         rest /= group[place].confidence or math.nan

@@ -1,9 +1,10 @@
 """Reads drawings and pictures of numbers."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from functools import partial
-from typing import Any, NamedTuple, Self, TypeVar
+from os import PathLike
+from typing import Any, Self, TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -12,22 +13,29 @@ from digitree.core.features.ink import Box
 from digitree.core.model.model import Model, builtin_model
 from digitree.core.model.settings import Settings
 from digitree.core.pages.drawing import Drawing
-from digitree.core.pages.picture import Picture, load_picture
+from digitree.core.pages.picture import Picture, load_page, load_picture
 from digitree.core.pages.pieces import Piece
+from digitree.core.pages.segment import Segment
 from digitree.core.pictures.decoding import PictureSource
-from digitree.core.reading.characters import Models, SegmentReading, read_guess, read_segment
-from digitree.core.reading.numbers import judge, make_numbers
-from digitree.core.reading.results import Digit, Number, Reading
+from digitree.core.pictures.page_files import count_pages
+from digitree.core.reading.characters import (
+    Models,
+    SegmentReading,
+    looks_like_one_digit,
+    read_guess,
+    read_segment,
+)
+from digitree.core.reading.numbers import judge
+from digitree.core.reading.open_tables import Line
+from digitree.core.reading.orientation import upright
+from digitree.core.reading.page import blocks_of, lines_of, read_line, read_page
+from digitree.core.reading.results import Digit, Number, Reading, Table
 from digitree.core.store.samples import SampleStore, TaughtSample
 
 T = TypeVar("T")
 
+_HARDLY_WRITING = 0.7  # a score that the page network also gives to cracks and shadows
 _SPECK = 0.2  # of the tallest number's height
-
-
-class _Line(NamedTuple):
-    numbers: list[Number]
-    unread: list[Box]
 
 
 class _Memo:
@@ -87,13 +95,18 @@ class Recognizer:
         """
         drawing, memo = Drawing(strokes, pen_width), _Memo(self.models, self._memo)
 
+        is_digit = partial(looks_like_one_digit, models=memo.models)
+
         def read_group(group: list[int]) -> SegmentReading:
             return memo.get(
                 drawing.key(group), lambda: read_segment(drawing.segment(group), memo.models)
             )
 
-        def read_band(band: list[int]) -> list[_Line]:
-            return [_line([read_group(group) for group in line]) for line in drawing.lines(band)]
+        def read_band(band: list[int]) -> list[Line]:
+            return [
+                read_line([read_group(group) for group in line])
+                for line in drawing.lines(band, is_digit)
+            ]
 
         bands = drawing.bands()
         lines = [
@@ -101,23 +114,37 @@ class Recognizer:
             for band in bands
             for line in memo.get(("band", drawing.key(band)), partial(read_band, band))
         ]
-        return self._finish(_without_specks(lines), memo, drawing.lone_shape)
+        return self._finish([*_without_specks(lines)], memo, drawing.lone_shape)
 
     def read_image(self, source: PictureSource) -> Reading:
-        """Read a picture file, a Pillow image or an array."""
-        picture = load_picture(source)
-        reading = self.read_picture(picture)
-        self._memo = None  # it holds the whole picture
-        return reading if picture.scale == 1 else reading.scaled(picture.scale)
+        """Read a picture file, a Pillow image, an array, or a PDF of one page."""
+        return self._read_source(load_picture(source))
+
+    def read_pages(self, path: str | PathLike[str]) -> Iterator[Reading]:
+        """Read each page of a PDF or TIFF, or the one of a picture. One is in memory at a time."""
+        for page in range(count_pages(path)):
+            yield self._read_source(load_page(path, page))
 
     def read_picture(self, picture: Picture, erased: Sequence[Box] = ()) -> Reading:
-        """Read a loaded picture, but not the characters in `erased` boxes."""
+        """Read a loaded picture as it stands, but not the characters in `erased` boxes."""
         memo = _Memo(self.models, self._memo)
-        lines = [
-            _line([memo.get(s, partial(read_segment, s, memo.models)) for s in line], erased)
-            for line in picture.lines
-        ]
-        return self._finish(lines, memo, lambda: None if erased else picture.lone_shape())
+
+        def read(segment: Segment) -> SegmentReading:
+            characters, unread = memo.get(segment, partial(read_segment, segment, memo.models))
+            kept = [r for r in characters if not _is_erased(r.character.box, erased)]
+            if picture.doubtful or segment.score < _HARDLY_WRITING:
+                kept = [rated._replace(confidence=0.7 * rated.confidence) for rated in kept]
+            return SegmentReading(kept, unread)
+
+        parts = read_page(picture, read)
+        reading = self._finish(
+            parts, memo, lambda: None if erased else picture.lone_shape(), picture.layout.angle
+        )
+        return replace(reading, turns=picture.turns)
+
+    def forget(self) -> None:
+        """Let go of the last picture, which is kept so that reading it again is quick."""
+        self._memo = None
 
     def teach(self, digit: Digit, label: int) -> TaughtSample:
         """Store this digit's ink as a sample of `label`. It is on disk when this returns."""
@@ -131,35 +158,38 @@ class Recognizer:
         default = chosen if self.settings == Settings() else builtin_model(Settings(), self.store)
         self._models, self._revision = Models(chosen, default), revision
 
+    def _read_source(self, picture: Picture) -> Reading:
+        picture = upright(picture)
+        reading = self.read_picture(picture)
+        self.forget()
+        return reading.mapped(picture.to_source) if picture.turns or picture.scale != 1 else reading
+
     def _finish(
-        self, lines: list[_Line], memo: _Memo, lone_shape: Callable[[], Piece | None]
+        self,
+        parts: list[Line | Table],
+        memo: _Memo,
+        lone_shape: Callable[[], Piece | None],
+        angle: float = 0,
     ) -> Reading:
-        self._memo, model = memo, memo.models.chosen
+        self._memo, model, lines = memo, memo.models.chosen, list(lines_of(parts))
         if not any(line.numbers for line in lines) and (shape := lone_shape()):
-            lines = [_Line([judge([read_guess(shape, memo.models)])], [])]
-        numbers = tuple(tuple(line.numbers) for line in lines if line.numbers)
-        unread = tuple(box for line in lines for box in line.unread)
-        return Reading(numbers, unread, model.classes, model.node_count, model.reference_count)
-
-
-def _line(segments: list[SegmentReading], erased: Sequence[Box] = ()) -> _Line:
-    characters = [
-        r for s in segments for r in s.characters if not _is_erased(r.character.box, erased)
-    ]
-    unread = [box for segment in segments for box in segment.unread]
-    numbers, strays = make_numbers(characters, unread)
-    return _Line(numbers, unread + strays)
+            lines = [Line([judge([read_guess(shape, memo.models)])], [])]
+            parts = [*lines]
+        return Reading(
+            tuple(tuple(line.numbers) for line in lines if line.numbers),
+            tuple(box for line in lines for box in line.unread),
+            model.classes,
+            model.node_count,
+            model.reference_count,
+            partial(blocks_of, parts, angle),
+        )
 
 
 def _is_erased(box: Box, erased: Sequence[Box]) -> bool:
-    x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
-    return any(
-        e.left <= x <= e.right and e.top <= y <= e.bottom and box.height > 0.5 * e.height
-        for e in erased
-    )
+    return any(e.holds_middle_of(box) and box.height > 0.5 * e.height for e in erased)
 
 
-def _without_specks(lines: list[_Line]) -> list[_Line]:
+def _without_specks(lines: list[Line]) -> list[Line]:
     """Alone on its line, a speck is enlarged like any writing, and passes for a 1."""
     if len(lines) < 2:
         return lines
@@ -171,7 +201,7 @@ def _without_specks(lines: list[_Line]) -> list[_Line]:
         return len(number.digits) == 1 and number.box.height < least
 
     return [
-        _Line([], [*line.unread, *(n.box for n in line.numbers)])
+        Line([], [*line.unread, *(n.box for n in line.numbers)])
         if all(map(is_speck, line.numbers))
         else line
         for line in lines

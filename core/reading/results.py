@@ -1,7 +1,8 @@
 """What the recogniser answers, with its evidence."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self, TypeAlias
 
 from digitree.core.features.ink import Box, Ink
@@ -60,12 +61,53 @@ class Number:
 
 
 @dataclass(frozen=True, eq=False)
+class Cell:
+    box: Box
+    numbers: tuple[Number, ...] = ()
+    unread: tuple[Box, ...] = ()
+    may_be_number: bool = False  # what was left out of it stands where a number is expected
+
+    @property
+    def text(self) -> str:
+        return " ".join(number.text for number in self.numbers)
+
+    @property
+    def sure(self) -> bool:
+        return not self.may_be_number and all(number.sure for number in self.numbers)
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self.unread)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    rows: list[list[Cell]]  # all of one length
+    ruled: bool = False
+
+    @property
+    def box(self) -> Box:
+        return Box.around(cell.box for row in self.rows for cell in row)
+
+
+@dataclass(frozen=True, eq=False)
 class Reading:
     lines: tuple[tuple[Number, ...], ...]  # those that have numbers
     unread: tuple[Box, ...]  # writing that was left out
     classes: tuple[Label, ...]  # the labels that each digit's `votes` are for
     node_count: int
     reference_count: int
+    find_blocks: Callable[[], tuple[Table, ...]] = field(default=tuple, repr=False)
+    turns: int = 0  # the clockwise quarter turns that made the picture upright
+
+    @cached_property
+    def blocks(self) -> tuple[Table, ...]:
+        """All of the writing in rows and columns: the tables, and the lists and lines between."""
+        return self.find_blocks()
+
+    @cached_property
+    def tables(self) -> tuple[Table, ...]:
+        return tuple(b for b in self.blocks if b.ruled or min(len(b.rows), len(b.rows[0])) > 1)
 
     @cached_property
     def text(self) -> str:
@@ -83,12 +125,30 @@ class Reading:
     def digits(self) -> tuple[Digit, ...]:
         return tuple(digit for number in self.numbers for digit in number.digits)
 
-    def scaled(self, factor: float) -> Self:
-        """With every box in other units."""
+    @property
+    def is_page(self) -> bool:
+        """More than a few numbers: a table, or a list."""
+        return len(self.lines) > 3 or (len(self.numbers) > 3 and bool(self.tables))
 
-        def scale(number: Number) -> Number:
-            characters = (replace(c, box=c.box.scaled(factor)) for c in number.characters)
-            return replace(number, characters=tuple(characters))
+    def mapped(self, move: Callable[[Box], Box]) -> Self:
+        """With every box in other coordinates."""
+        moved = {
+            number: replace(
+                number, characters=tuple(replace(c, box=move(c.box)) for c in number.characters)
+            )
+            for number in self.numbers
+        }
 
-        lines = tuple(tuple(map(scale, line)) for line in self.lines)
-        return replace(self, lines=lines, unread=tuple(box.scaled(factor) for box in self.unread))
+        def move_cell(cell: Cell) -> Cell:
+            numbers = tuple(moved[number] for number in cell.numbers if number in moved)
+            return Cell(move(cell.box), numbers, tuple(map(move, cell.unread)), cell.may_be_number)
+
+        blocks = [
+            Table([list(map(move_cell, row)) for row in b.rows], b.ruled) for b in self.blocks
+        ]
+        return replace(
+            self,
+            lines=tuple(tuple(moved[number] for number in line) for line in self.lines),
+            unread=tuple(map(move, self.unread)),
+            find_blocks=partial(tuple, blocks),
+        )

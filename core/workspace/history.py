@@ -16,6 +16,7 @@ class UndoStep:
     undo: Callable[[], object]
     cost: int = 1
     edits_samples: bool = False
+    edits_pages: bool = False
 
 
 class History:
@@ -43,6 +44,10 @@ class History:
             if step in steps:
                 steps.remove(step)
         self.changed.notify()
+
+    def forget_all(self, is_outdated: Callable[[UndoStep], bool]) -> None:
+        for step in list(filter(is_outdated, self.done + self.undone)):
+            self.forget(step)
 
     def undo(self) -> None:
         if self.done:

@@ -3,10 +3,8 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
-from digitree.core.features.examples import example_strokes
 from digitree.core.features.ink import Stroke
 from digitree.core.model.settings import Settings
 from digitree.core.reading.results import Reading
@@ -14,20 +12,11 @@ from digitree.core.store.samples import SampleStore
 from digitree.core.workspace.compiler import Compiler
 from digitree.core.workspace.document import PEN_WIDTH, Document
 from digitree.core.workspace.jobs import Job, JobQueue
+from digitree.core.workspace.recognizers import Delay, Recognizers
 
 if TYPE_CHECKING:
     from digitree.core.model.model import Model
     from digitree.core.pages.picture import Picture
-    from digitree.core.reading.recognizer import Recognizer
-
-
-class Delay(Enum):
-    """Why an answer may take seconds."""
-
-    LOADING = auto()
-    FIRST_COMPILE = auto()
-    LATER_COMPILE = auto()
-    UNCACHED_COMPILE = auto()
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +43,10 @@ class Reader:
         on_error: Callable[[Exception], object],
         on_delay: Callable[[Delay], object],
     ) -> None:
-        self._jobs, self._compiler = jobs, compiler
+        self._jobs, self._recognizers = jobs, Recognizers(compiler)
         self._on_answer, self._on_error, self._on_delay = on_answer, on_error, on_delay
         self._pending: list[Job] = []
         self._waiting: list[Request] = []  # replaceable until the worker pops it
-        self._recognizer: Recognizer | None = None  # used on the worker's thread alone
 
     @property
     def busy(self) -> bool:
@@ -93,7 +81,9 @@ class Reader:
         """Load a picture and read it, in place of the request's document."""
 
         def work(job: Job) -> tuple[Document, Answer]:
-            document = Document(picture=load())
+            from digitree.core.reading.orientation import upright
+
+            document = Document(picture=upright(load()))
             job.check()
             return document, self.read(replace(request, document=document), job)
 
@@ -106,10 +96,11 @@ class Reader:
         self._pending, self._waiting = [], []
 
     def close(self) -> None:
-        self._recognizer = None  # a closed window may live on, and its searchers need not
+        self._recognizers.release()
 
     def read(self, request: Request, job: Job) -> Answer:
-        recognizer, document = self._recognizer_for(request, job), request.document
+        recognizer = self._recognizers.get(request.settings, request.store, job)
+        document = request.document
         if document.picture:
             reading = recognizer.read_picture(document.picture, document.erased)
         else:
@@ -121,23 +112,3 @@ class Reader:
 
         models = recognizer.models
         return Answer(corrected(reading, document.corrections, models), models.chosen)
-
-    def _recognizer_for(self, request: Request, job: Job) -> "Recognizer":
-        last = self._recognizer
-        if last and (last.settings, last.store) == (request.settings, request.store):
-            return last
-        # The default tree segments numbers, whichever searcher is chosen.
-        searchers = dict.fromkeys([Settings().search, request.settings.search])
-        delay = Delay.LATER_COMPILE if last else Delay.FIRST_COMPILE
-        if not self._compiler.compile(searchers, lambda: job.report(delay)):
-            job.report(Delay.UNCACHED_COMPILE)
-        elif last is None:
-            job.report(Delay.LOADING)
-        job.check()
-        from digitree.core.reading.recognizer import Recognizer
-
-        recognizer = Recognizer.from_settings(request.settings, request.store)
-        job.check()
-        recognizer.read_strokes(example_strokes(2))  # so that the user's first stroke is quick
-        self._recognizer = recognizer
-        return recognizer

@@ -1,21 +1,25 @@
 """The document, the settings, the answer for both, and the commands that change them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from digitree.core.errors import StoreError
+from digitree.core.errors import SeveralPagesError, StoreError
 from digitree.core.model.settings import Settings
 from digitree.core.reading.corrections import Correction, CorrectionKind, typed_number
 from digitree.core.reading.results import Character, Digit, Number, Reading
+from digitree.core.workspace.command_queue import CommandQueue, Opening
 from digitree.core.workspace.compiler import Compiler
 from digitree.core.workspace.document import Document, PenStroke
 from digitree.core.workspace.handwriting import Handwriting
 from digitree.core.workspace.history import CAPACITY, History, UndoStep
-from digitree.core.workspace.jobs import Job, Post, Scheduler
+from digitree.core.workspace.jobs import Post, Scheduler
 from digitree.core.workspace.observers import Observers
-from digitree.core.workspace.reader import Answer, Delay, Reader, Request
+from digitree.core.workspace.page_reader import PageReader
+from digitree.core.workspace.pages import Pages
+from digitree.core.workspace.reader import Answer, Reader, Request
+from digitree.core.workspace.recognizers import Delay
 from digitree.core.workspace.selection import first_selection
 
 if TYPE_CHECKING:
@@ -25,21 +29,8 @@ if TYPE_CHECKING:
 _PICTURE_COST = CAPACITY // 6
 
 
-@dataclass(eq=False)
-class _Opening:
-    """A picture on its way. It stays in the queue until it has been read."""
-
-    load: Callable[[], "Picture"]
-    name: str
-    job: Job | None = None
-
-
 class Workspace:
-    """`reading` is for this document, or for the ink so far, or it is None.
-
-    Commands that need an answer wait for it in one queue, and run in the order given. A picture
-    takes its turn there, so what is asked for after it acts on it, or is dropped with it.
-    """
+    """`reading` is for this document, or for the ink so far, or it is None."""
 
     def __init__(self, settings: Settings, folder: Path, post: Post) -> None:
         self.document_changed: Observers[[]] = Observers()
@@ -68,9 +59,17 @@ class Workspace:
             self._on_error,
             self._on_delay,
         )
+        page_reader = PageReader(
+            self.scheduler.queue("pages"),
+            self.compiler,
+            lambda: (self.settings, self.handwriting.store),
+        )
+        self.pages = Pages(folder, page_reader, self.scheduler.queue("saving"), self.history)
         self._chosen: int | None = None  # the user's own selection
         self._covered: Document | None = None  # the picture that the current stroke replaced
-        self._queue: list[Callable[[], object] | _Opening] = []
+        self._queue = CommandQueue(
+            lambda: self.waiting, self._start_opening, self.status_changed.notify
+        )
         self._changes = 0
 
     @property
@@ -101,18 +100,20 @@ class Workspace:
 
     @property
     def opening(self) -> bool:
-        return any(isinstance(entry, _Opening) for entry in self._queue)
+        return self._queue.has_opening
 
     def close(self) -> None:
         """Finish the writes, and stop everything else."""
+        self.pages.keeper.close()
         self.scheduler.shutdown()
+        self.pages.reader.close()
         self._reader.close()
         self.model = None
 
     def begin_stroke(self, x: float, y: float) -> None:
         """Start a stroke. On a picture, it starts a new drawing."""
         self.end_stroke()
-        self._drop_queue()
+        self._queue.clear()
         self.pen, self._chosen = PenStroke(x, y), None
         if self.document.picture:
             self._covered = self.document
@@ -144,30 +145,34 @@ class Workspace:
 
     def replace_document(self, name: str, document: Document) -> None:
         self.end_stroke()
-        self._drop_queue()
+        self._queue.clear()
         if document or self.document:
             self.history.perform(self._step(name, self.document, document))
 
     def clear(self) -> None:
         self.replace_document("Clear", Document())
 
-    def open_picture(self, load: Callable[[], "Picture"], name: str) -> None:
-        """It replaces the document only once it has been read, so that a failure loses nothing."""
-        self._drop_opening()
+    def open_picture(
+        self, load: Callable[[], "Picture"], name: str, path: Path | None = None
+    ) -> None:
+        """It replaces the document only once it has been read, so that a failure loses nothing.
+
+        If it turns out to be a page, or several, it goes to `pages` instead.
+        """
+        self._queue.drop_opening()
         self.picture_asked.notify()
-        self._queue.append(_Opening(load, name))
-        self._run_queue()
+        self._queue.add(Opening(load, name, path))
         self.status_changed.notify()
 
     def undo(self) -> None:
         """Take back the last thing asked for, even if it has yet to happen."""
-        if self._queue and isinstance(self._queue[-1], _Opening):
-            self._drop_opening()
+        if self._queue.entries and isinstance(self._queue.entries[-1], Opening):
+            self._queue.drop_opening()
         else:
             self._in_turn(self.history.undo)
 
     def redo(self) -> None:
-        self._drop_opening()
+        self._queue.drop_opening()
         self._in_turn(self.history.redo)
 
     def set_settings(self, settings: Settings) -> None:
@@ -187,8 +192,7 @@ class Workspace:
         """Act on the answer for all that has been drawn or opened, which may be a moment away."""
         self.end_stroke()
         if self.opening or not self.blank:
-            self._queue.append(command)
-            self._run_queue()
+            self._queue.add(command)
 
     def teach(self, label: int) -> None:
         self.when_answered(lambda: self.teach_now(label))
@@ -239,51 +243,39 @@ class Workspace:
 
     def _in_turn(self, command: Callable[[], object]) -> None:
         self.end_stroke()
-        if self._queue:
-            self._queue.append(command)
+        if self._queue.entries:
+            self._queue.entries.append(command)
         else:
             command()
 
-    def _run_queue(self) -> None:
-        while self._queue:
-            entry = self._queue[0]
-            if isinstance(entry, _Opening):
-                if entry.job is None and self.handwriting.opened:
-                    self._start_opening(entry)
-                return
-            if self.waiting:
-                return
-            del self._queue[0]
-            entry()
-
-    def _drop_queue(self) -> None:
-        self._drop_opening()
-        self._queue.clear()
-
-    def _drop_opening(self) -> None:
-        for place, entry in enumerate(self._queue):
-            if isinstance(entry, _Opening):
-                if entry.job:
-                    entry.job.cancel()
-                del self._queue[place:]
-                self.status_changed.notify()
-
-    def _start_opening(self, opening: _Opening) -> None:
+    def _start_opening(self, opening: Opening) -> None:
+        if not self.handwriting.opened:
+            return
         changes = self._changes
 
         def show(document: Document, answer: Answer) -> None:
-            self._queue.remove(opening)
+            if answer.reading.is_page and (picture := document.picture):
+                self._queue.drop_opening()
+                if opening.path:
+                    self.pages.open_known(opening.path, picture, answer.reading)
+                else:
+                    self.pages.open_pixels(picture.pixels)
+                return
+            self._queue.entries.remove(opening)
             self.end_stroke()
             self.history.record(self._step(opening.name, self.document, document))
             self._show(document, answer if changes == self._changes else None)
-            self._run_queue()
+            self._queue.run()
 
         def fail(error: Exception) -> None:
             if isinstance(error, StoreError):
                 opening.job = None  # the next answer starts it again
                 self.handwriting.do_without(error)
+            elif isinstance(error, SeveralPagesError) and opening.path:
+                self._queue.drop_opening()
+                self.pages.open([opening.path])
             else:
-                self._drop_opening()
+                self._queue.drop_opening()
                 self.failed.notify(error)
 
         opening.job = self._reader.request_picture(opening.load, self._request(), show, fail)
@@ -316,7 +308,7 @@ class Workspace:
 
     def _on_answer(self, answer: Answer) -> None:
         self._set_answer(answer)
-        self._run_queue()
+        self._queue.run()
 
     def _on_error(self, error: Exception) -> None:
         if isinstance(error, StoreError):
@@ -325,7 +317,7 @@ class Workspace:
         self.delay = None
         self._set_answer(None)
         self.failed.notify(error)
-        self._run_queue()
+        self._queue.run()
 
     def _on_delay(self, delay: Delay) -> None:
         self.delay = delay

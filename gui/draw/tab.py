@@ -3,12 +3,11 @@
 import time
 from functools import partial
 from itertools import cycle
-from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QGuiApplication, QResizeEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from digitree.core.features.ink import Box
 from digitree.core.model.settings import Settings
@@ -22,7 +21,6 @@ from digitree.gui.draw.answer import READING_PICTURE, AnswerCard
 from digitree.gui.draw.canvas import Canvas
 from digitree.gui.draw.evidence import EvidenceCard
 from digitree.gui.draw.settings_bar import SettingsBar
-from digitree.gui.draw.sources import Offer, load_offer, offer_in, picture_filter
 from digitree.gui.notices import Toast
 from digitree.gui.widgets import STRETCH, Card, column, row, scrolling, tool_button
 
@@ -45,7 +43,6 @@ class DrawTab(QWidget):
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__()
         self._workspace, self._commands = workspace, commands
-        self._folder = ""
         self._last_key: _KeyPress | None = None
         self._samples = cycle((7, 4, 2, 9, 5, 0, 3, 8, 1, 6))
         self.canvas = Canvas(workspace)
@@ -58,9 +55,6 @@ class DrawTab(QWidget):
         self._connect()
         self._show_answer()
         self.setFocusProxy(self.canvas)
-
-    def open_picture(self, offer: Offer, step: str) -> None:
-        self._workspace.open_picture(partial(load_offer, offer), step)
 
     def press_digit(self, digit: int) -> None:
         """A key teaches the selected digit. Where that may be several, it starts their text."""
@@ -123,8 +117,6 @@ class DrawTab(QWidget):
     def _connect(self) -> None:
         workspace, commands = self._workspace, self._commands
         for action, slot in (
-            (commands.open, self._choose_picture),
-            (commands.paste, self._paste),
             (commands.sample, self._draw_sample),
             (commands.undo, workspace.undo),
             (commands.redo, workspace.redo),
@@ -204,22 +196,6 @@ class DrawTab(QWidget):
             )
             message += f" ({which} unsure)"
         self.toast.say(message)
-
-    def _paste(self) -> None:
-        if (offer := offer_in(QGuiApplication.clipboard().mimeData())) is None:
-            self.toast.say("There is no picture on the clipboard")
-        else:
-            self.open_picture(offer, "Paste")
-
-    def _choose_picture(self) -> None:
-        self._workspace.end_stroke()
-        brief = QFileDialog.Option.HideNameFilterDetails
-        name, _ = QFileDialog.getOpenFileName(
-            self, "Open a picture", self._folder, picture_filter(), options=brief
-        )
-        if name:
-            self._folder = str(Path(name).parent)
-            self.open_picture(Path(name), "Open")
 
     def _draw_sample(self) -> None:
         example = Document.example(next(self._samples), self.canvas.width(), self.canvas.height())

@@ -10,7 +10,7 @@ from digitree.core.phrases import counted
 from digitree.core.store.samples import EXPORT_SUFFIX, TaughtSample
 from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
-from digitree.gui.commands import Key, make_action
+from digitree.gui.actions import Key, make_action
 from digitree.gui.handwriting.gallery import Gallery
 from digitree.gui.inputs import DigitKeys, Segmented, typed_digit
 from digitree.gui.notices import Banner, Toast

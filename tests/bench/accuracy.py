@@ -21,6 +21,7 @@ from drawn_sets import (
     read,
     same_number,
 )
+from page_sets import page_scores
 
 from digitree.core import Recognizer, SampleStore
 from digitree.core.evaluation import Experiment, evaluate
@@ -37,6 +38,7 @@ SCANNED = {
 # The guard's limits on errors, in percent.
 DRAWN_LIMIT = 0.8
 NUMBER_LIMITS = {"unipen-numbers": 12, "logbook": 16, "cheques": 16}
+PAGE_LIMIT = 4
 NO_DATA = """
 !!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!
 WARNING: ACCURACY WAS NOT CHECKED. There is no evaluation data in
@@ -219,6 +221,8 @@ def guard(folder):
         (name, number_error(recognizer, name, load(folder, name)), limit)
         for name, limit in NUMBER_LIMITS.items()
     ]
+    gained, total, _ = sum(page_scores(recognizer, folder).values())
+    checks.append(("the cells of pages", 100 - 100 * gained / total, PAGE_LIMIT))
     for name, found, limit in checks:
         print(f"Errors on {name}: {found:.2f}% (limit {limit}%){' FAILED' * int(found > limit)}")
     sys.exit(int(any(found > limit for _, found, limit in checks)))

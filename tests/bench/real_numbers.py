@@ -23,16 +23,15 @@ WRONG = {"unipen-digits": 1.0, "cvl": 1.5}
 _TURN = 50  # samples; the two readers take turns, so that both meet the same machine
 
 
-def peer_reader():
-    """RapidOCR's recogniser alone, limited to a number's characters, which is its best setting."""
+def peer_reader(limited):
+    """RapidOCR's recogniser alone. It reads best if limited to a number's characters."""
     engine = RapidOCR(params={"Global.log_level": "error"})
     engine(np.full((48, 48, 3), 255, np.uint8), use_det=False, use_cls=False)
-    decoder = engine.text_rec.postprocess_op
-    columns = [0, *(n for n, text in enumerate(decoder.character) if text in set(ALPHABET))]
-    decoder.character = [decoder.character[n] for n in columns]
-    engine.text_rec.postprocess_op = lambda scores, *more, **named: decoder(
-        scores[..., columns], *more, **named
-    )
+    if limited:
+        decoder, session = engine.text_rec.postprocess_op, engine.text_rec.session
+        columns = [0, *(n for n, text in enumerate(decoder.character) if text in set(ALPHABET))]
+        decoder.character = [decoder.character[n] for n in columns]
+        session.infer_argmax = lambda batch: session(batch)[..., columns]
     return lambda picture: "".join(engine(picture, use_det=False, use_cls=False).txts or ())
 
 
@@ -51,17 +50,17 @@ def peer_input(sample):
     return np.asarray(image.reduce(3).convert("RGB"))
 
 
-def run_both(ours, peer, samples):
-    """Each reader's answers, and its mean milliseconds."""
-    answers, seconds = ([], []), np.zeros(2)
+def milliseconds(ours, peer, samples):
+    seconds = np.zeros(2)
     for start in range(0, len(samples), _TURN):
         part = samples[start : start + _TURN]
         for side, (reader, inputs) in enumerate([(ours, part), (peer, [*map(peer_input, part)])]):
             time.sleep(0.1)  # the other's threads stop spinning
             started = time.perf_counter()
-            answers[side].extend(map(reader, inputs))
+            for sample in inputs:
+                reader(sample)
             seconds[side] += time.perf_counter() - started
-    return *answers, 1e3 * seconds / len(samples)
+    return 1e3 * seconds / len(samples)
 
 
 def right(name, samples, texts):
@@ -69,18 +68,18 @@ def right(name, samples, texts):
 
 
 def report(folder):
-    ours, peer = partial(read, Recognizer()), peer_reader()
+    ours, peer, stock = partial(read, Recognizer()), peer_reader(True), peer_reader(False)
     ours(load(folder, "logbook")[-1])
     table("default settings", "Digitree", "PP-OCRv6", "target")
     numbers, times = [], {}
     for name, target in (RIGHT | WRONG).items():
         samples = load(folder, name)
-        readings, texts, milliseconds = run_both(ours, peer, samples)
+        readings, texts = list(map(ours, samples)), [peer(peer_input(s)) for s in samples]
         mine, theirs = (right(name, samples, t) for t in ([r.text for r in readings], texts))
         if name in NUMBER_SETS:
             row(f"{name}, exactly right", 100 * mine.mean(), 100 * theirs.mean(), target)
             numbers += zip(mine, readings, strict=True)
-            times[name] = milliseconds
+            times[name] = milliseconds(ours, stock, samples[::2])
         else:
             row(f"{name}, wrong", 100 * np.mean(~mine), 100 * np.mean(~theirs), target)
         misread = [(s, r.text) for s, r, ok in zip(samples, readings, mine, strict=True) if not ok]

@@ -60,7 +60,8 @@ def test_each_file_takes_one_line(run, picture):
 
 def test_bad_files_get_a_line_each_and_the_rest_are_read(run, picture, tmp_path):
     (tmp_path / "text.png").write_text("hello")
-    bad = [tmp_path / "text.png", tmp_path / "missing.png", tmp_path]
+    bad = [tmp_path / "text.png", tmp_path / "missing.png", tmp_path / "empty"]
+    bad[-1].mkdir()
     status, out, errors = run("read", *bad, picture("2"))
     assert (status, [line[-1] for line in out]) == (1, ["2"])
     assert all(path.name in error for path, error in zip(bad, errors, strict=True))
@@ -118,7 +119,7 @@ def test_an_experiments_command_runs_that_experiment(run):
         (["read", "a.png", "-p", "nan"], "p must be"),
         (["read", "a.png", "--features", "raw"], "'raw'"),
         (["read", "a.png", "--grid", "16"], "'16'"),
-        (["read"], "IMAGE"),
+        (["read"], "PATH"),
     ],
 )
 def test_bad_input_gets_one_line(run, arguments, cause):
@@ -175,3 +176,8 @@ def test_the_command_says_how_to_name_a_label_column(run, tmp_path):
 
 def test_a_score_on_training_data_opens_with_a_warning(run):
     assert run("evaluate", "builtin-mnist", "--split", 0.8)[1][0].startswith("Not a fair test")
+
+
+def test_stderr_counts_the_unsure_numbers(run, picture):
+    status, out, errors = run("read", path := picture("98"))  # it may be 86, upside down
+    assert (status, out, errors) == (0, ["98"], [f"digitree-cli: {path}: 1 of 1 number unsure"])

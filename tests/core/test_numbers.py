@@ -36,7 +36,7 @@ def test_every_sign_is_read_from_strokes_and_from_their_picture(read, text):
         assert [str(digit.label) for digit in number.digits] == list(filter(str.isdigit, text))
 
 
-@pytest.mark.parametrize("text", ["20", "23", "200"])
+@pytest.mark.parametrize("text", ["20", "32", "200"])
 def test_digits_in_one_stroke_each_get_their_ink_and_their_own_vote(read, text):
     reading = read(joined(text))
     assert reading.text == text

@@ -169,11 +169,12 @@ def choose_file(monkeypatch):
     """Sets what the next file dialogs answer."""
 
     answers = {}
-    for name in ("getOpenFileName", "getSaveFileName", "getExistingDirectory"):
+    for name in ("getOpenFileName", "getOpenFileNames", "getSaveFileName", "getExistingDirectory"):
         monkeypatch.setattr(QFileDialog, name, lambda *_, name=name, **__: answers[name])
 
     def choose(path, save_as=None):
         answers["getOpenFileName"] = str(path), ""
+        answers["getOpenFileNames"] = [str(path)] if path else [], ""
         answers["getSaveFileName"] = str(save_as or path), ""
         answers["getExistingDirectory"] = ""
 

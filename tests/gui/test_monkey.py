@@ -8,6 +8,7 @@ import random
 from collections import deque
 from pathlib import Path
 
+from forms import MARKS, save_pages
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QImage
 from PySide6.QtTest import QTest
@@ -28,7 +29,20 @@ from digitree.core.reading.recutting import corrected
 from digitree.core.workspace.document import PEN_WIDTH
 
 LEFT = Qt.MouseButton.LeftButton
-KEYS = [*"0123456789", "Left", "Right", "Up", "Down", "Del", "Tab", "Space", "Home", "Esc"]
+KEYS = [
+    *"0123456789",
+    "Left",
+    "Right",
+    "Up",
+    "Down",
+    "Del",
+    "Tab",
+    "Space",
+    "Home",
+    "Esc",
+    "Return",
+    "PgDown",
+]
 LONG_RUN = 4000  # a shorter one is still filling caches
 MOST_GROWTH_MB = 100
 
@@ -174,6 +188,7 @@ def test_monkey(request, launch, choose_file, picture_of, tmp_path, home, capsys
     (tmp_path / "empty.png").touch()
     files = [picture_of("305"), picture_of("8", "one.jpg"), tmp_path / "empty.png", ""]
     files.append(saved := tmp_path / "saved")
+    files.append(save_pages(tmp_path / "marks.pdf", MARKS, [["3.5", "7"], ["12", "?"], ["4", "5"]]))
 
     def choose(path):
         choose_file(path, save_as=saved)

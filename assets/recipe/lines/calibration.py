@@ -37,7 +37,7 @@ def fit_doubt(glyphs: Glyphs, count: int) -> NDArray[np.float64]:
 def _sample(glyphs: Glyphs, random: Random) -> tuple[str, Iterator[Segment]]:
     if random.random() < 0.5:
         scene = line_scene(glyphs, random)
-        return scene.text, (segment for line in load_picture(scene.grey).lines for segment in line)
+        return scene.text, iter(load_picture(scene.grey).layout.segments)
     line = compose(glyphs, random)
     while any(mark.filled for mark in line.marks):  # print cannot be drawn
         line = compose(glyphs, random)

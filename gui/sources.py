@@ -12,7 +12,7 @@ from digitree.core.errors import PictureError
 if TYPE_CHECKING:
     from digitree.core.pages.picture import Picture
 
-Offer = Path | bytes | QImage
+Offer = list[Path] | bytes | QImage
 
 _ENCODINGS = ("image/png", "image/jpeg", "image/webp", "image/tiff", "image/bmp", "image/gif")
 
@@ -22,17 +22,17 @@ def offers_picture(mime: QMimeData) -> bool:
 
 
 def offer_in(mime: QMimeData | None) -> Offer | None:
-    """The picture on offer, still encoded where possible, since decoding takes time."""
+    """Files; or a picture, still encoded where possible, since decoding takes time."""
     if mime is None:
         return None
     if files := _local_files(mime):
-        return files[0]
+        return files
     if encoding := next(filter(mime.hasFormat, _ENCODINGS), None):
         return bytes(mime.data(encoding).data())
     return QImage(mime.imageData()) if mime.hasImage() else None
 
 
-def load_offer(offer: Offer) -> "Picture":
+def load_offer(offer: Path | bytes | QImage) -> "Picture":
     """Slow, so not for the GUI thread."""
     from PIL import Image
 
@@ -55,7 +55,7 @@ def _local_files(mime: QMimeData) -> list[Path]:
 
 def picture_filter() -> str:
     """For a file dialog."""
-    from digitree.core.pictures.decoding import PICTURE_SUFFIXES
+    from digitree.core.pictures.page_files import PAGE_SUFFIXES
 
-    patterns = sorted(f"*{case(s)}" for s in PICTURE_SUFFIXES for case in (str.lower, str.upper))
-    return f"Pictures ({' '.join(patterns)});;All files (*)"
+    patterns = sorted(f"*{case(s)}" for s in PAGE_SUFFIXES for case in (str.lower, str.upper))
+    return f"Pictures and PDFs ({' '.join(patterns)});;All files (*)"
