@@ -8,9 +8,12 @@ from typing import Any
 from digitree.core.concurrency.threads import core_count
 from digitree.core.features.ink import Floats
 
+_WORTH_THREADS = 3_000  # pixels; for less, waking another thread takes longer than the work
+
 
 def run_network(name: str, images: Floats) -> list[Floats]:
-    outputs: list[Floats] = _session(name).run(None, {"images": images})
+    threads = min(core_count(), 4) if images.size >= _WORTH_THREADS else 1
+    outputs: list[Floats] = _session(name, threads).run(None, {"images": images})
     return outputs
 
 
@@ -25,12 +28,12 @@ def _weights(name: str) -> bytes:
 
 
 @cache
-def _session(name: str) -> Any:
+def _session(name: str, threads: int) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(core_count(), 4)
+    options.intra_op_num_threads = threads
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False  # sizes differ at every call
     options.add_session_config_entry("session.force_spinning_stop", "1")  # idle between calls
     return onnxruntime.InferenceSession(_weights(name), options, ["CPUExecutionProvider"])

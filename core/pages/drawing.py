@@ -12,6 +12,7 @@ from digitree.core.features.strokes import as_drawn, as_strokes, is_straight
 from digitree.core.pages.drawn_segment import DrawnSegment
 from digitree.core.pages.lines import Boxes, find_lines, slope, usual_height
 from digitree.core.pages.pieces import Piece
+from digitree.core.pages.region import Region
 
 MAX_STROKES = 5_000
 
@@ -25,10 +26,12 @@ _WIDEST_GAP = 3  # times the height; the network's context ends about there
 class Drawing:
     """Groups are lists of stroke indices. Empty strokes are in none."""
 
-    def __init__(self, strokes: Iterable[ArrayLike], pen_width: float) -> None:
+    def __init__(self, strokes: Iterable[ArrayLike], pen_width: float, pen_down: bool = False) -> None:
         self._strokes, self._pen_width = as_strokes(strokes), pen_width
         if (count := len(self._strokes)) > MAX_STROKES:
             raise InputError(f"a drawing may have {MAX_STROKES:,} strokes, not {count:,}")
+        self._unfinished = count - 1 if pen_down else None
+        self._level: tuple[float, float] | None = None  # of the line around the pen
         lengths = np.fromiter(map(len, self._strokes), np.intp, count)
         self._drawn = np.flatnonzero(lengths)
         self._boxes = np.zeros((count, 4))
@@ -42,7 +45,8 @@ class Drawing:
 
     def key(self, group: Sequence[int]) -> Hashable:
         """Equal for the same strokes in the same places of a drawing."""
-        return self._pen_width, *group, *(self._strokes[index].tobytes() for index in group)
+        points = (self._strokes[index].tobytes() for index in group)
+        return self._pen_width, self._unfinished in group, *group, *points
 
     def bands(self) -> list[list[int]]:
         """Parted where clear paper runs right across a full page. No line crosses such a gap."""
@@ -63,11 +67,18 @@ class Drawing:
         lines = [[band[n] for n in line] for line in find_lines(self._boxes[band])]
         if len(lines) > 1 and len(band) <= _FEW_STROKES and self._are_fragments(lines, is_digit):
             lines = [band]
-        return [self._segments(line) for line in lines]
+        return [[part for g in self._segments(line) for part in self._parted(g)] for line in lines]
 
     def segment(self, group: list[int]) -> DrawnSegment:
         strokes = {index: as_drawn(self._strokes[index], self._pen_width) for index in group}
-        return DrawnSegment(strokes, math.atan(np.clip(slope(self._boxes[group]), -0.6, 0.6)))
+        segment = DrawnSegment(strokes, math.atan(np.clip(slope(self._boxes[group]), -0.6, 0.6)))
+        if self._unfinished in group:
+            segment.is_draft = True
+            if self._level:  # alone, a point or a minus would be enlarged to a digit's size
+                top, bottom = self._level
+                box = Region.around(np.concatenate(list(strokes.values()))).box
+                segment.region = Region(box._replace(top=top, bottom=bottom))
+        return segment
 
     def lone_shape(self) -> Piece | None:
         """All of the ink, unless it is too long for one shape or is spread over a page."""
@@ -77,15 +88,28 @@ class Drawing:
         is_dash = len(self._drawn) == 1 and is_straight(piece.ink[0])
         return piece if piece.is_compact or is_dash else None
 
+    def _parted(self, group: list[int]) -> list[list[int]]:
+        """What the pen is writing stands apart, so that the rest is not read again at each move."""
+        if self._unfinished is None or self._unfinished not in group:
+            return [group]
+        indices, boxes, pen = np.array(group), self._boxes[group], self._boxes[self._unfinished]
+        sides = (boxes[:, 0] > pen[2]).astype(int) - (boxes[:, 2] < pen[0])
+        nearby = _around(boxes[np.argsort(np.abs(boxes[:, 0] - pen[0]))[:_FEW_STROKES]])
+        if sides.any() and nearby[3] > nearby[1]:
+            self._level = float(nearby[1]), float(nearby[3])
+        return [part for side in (-1, 0, 1) if (part := indices[sides == side].tolist())]
+
     def _are_fragments(self, lines: list[list[int]], is_digit: Callable[[Piece], bool]) -> bool:
         """The halves of a lone 8 or 5 stand one above the other, and nearly touch."""
         boxes = np.array([_around(self._boxes[line]) for line in lines])
         width, height = _around(boxes)[2:] - _around(boxes)[:2]
         widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
-        if width >= 1.3 * height or height - heights.sum() >= 0.12 * height:
+        apart = height - heights.sum()
+        if width >= 1.3 * height or apart >= 0.17 * height:
             return False
-        strokes = sorted(index for line in lines for index in line)
-        return bool((heights < 1.2 * widths).any()) or is_digit(self.segment(strokes).whole())
+        if apart < 0.12 * height and (heights < 1.2 * widths).any():  # no digit is so flat
+            return True
+        return is_digit(self.segment(sorted(index for line in lines for index in line)).whole())
 
     def _segments(self, line: list[int]) -> list[list[int]]:
         """Cut at wide gaps and where it grows long. Ink added on the right moves no cut."""

@@ -29,6 +29,7 @@ class Cut(NamedTuple):
 
 class Segment(ABC):
     is_one_digit = False  # known without a look
+    is_draft = False  # the pen is still down in it, so one look will do
     score = 1.0  # the page network's chance that there is writing here
 
     def __init__(self, region: Region) -> None:
@@ -63,7 +64,7 @@ class Segment(ABC):
         strip, box = self._look(self.region, View()), self.region.box
         ink = strip.maps.number_ink + strip.maps.word_ink
         rows = np.flatnonzero(ink.max(axis=1) > 0.35)
-        if len(rows) >= STRIP_HEIGHT // 4:
+        if not self.is_draft and len(rows) >= STRIP_HEIGHT // 4:
             ends = strip.mapping.to_page(np.array([(0, rows[0] + 0.5), (0, rows[-1] + 0.5)]))
             _, top, _, bottom = Region.around(ends, self.region.angle).box
             if abs(top - box.top) + abs(bottom - box.bottom) > _REFIT * box.height:

@@ -49,6 +49,8 @@ class SegmentReading(NamedTuple):
 
 def read_segment(segment: Segment, models: Models) -> SegmentReading:
     default, whole = models.default, segment.whole()
+    if whole and segment.is_draft and _is_plain_stroke(whole, segment):
+        return SegmentReading([read_digit(whole, models)], [])
     alone = default.predict(whole.ink) if whole and whole.is_compact else None
     if whole and (segment.is_one_digit or (alone and _is_taught(alone))):
         return SegmentReading([read_digit(whole, models)], [])
@@ -103,7 +105,7 @@ def _one_digit_prior(whole: Piece | None, alone: Prediction | None) -> Prior:
 def read_guess(piece: Piece, models: Models) -> Rated:
     """Ink in which the line network saw no digit. Only a taught sample can make it sure."""
     rated = read_digit(piece, models)
-    if models.default.predict(piece.ink).neighbors[0].taught:
+    if models.default.has_taught and models.default.predict(piece.ink).neighbors[0].taught:
         return rated
     return Rated(replace(rated.character, sure=False), min(rated.confidence, 0.5))
 
@@ -194,6 +196,13 @@ def _crowding(guesses: Sequence[Guess], unread: Sequence[Box]) -> list[float]:
         nearest = gaps.index(min(gaps))
         crowding[nearest] = max(crowding[nearest], 1 - gaps[nearest] / reach)
     return crowding
+
+
+def _is_plain_stroke(whole: Piece, segment: Segment) -> bool:
+    """One that may grow into a digit: too tall for a sign, and too narrow or too flat for two."""
+    box = whole.box
+    may_be_two = 1.3 * box.height < box.width < 3.5 * box.height
+    return whole.is_connected and not may_be_two and box.height > 0.5 * segment.region.box.height
 
 
 def _is_unbroken_digit(whole: Piece, alone: Prediction) -> bool:

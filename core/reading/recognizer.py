@@ -88,12 +88,13 @@ class Recognizer:
         """What labels each digit."""
         return self.models.chosen
 
-    def read_strokes(self, strokes: Iterable[ArrayLike], pen_width: float = 0) -> Reading:
+    def read_strokes(self, strokes: Iterable[ArrayLike], pen_width: float = 0, pen_down: bool = False) -> Reading:
         """Read strokes of (x, y) points, at any scale, with y pointing down.
 
         A stroke that moves less than `pen_width` is a dot, as it looks to the one who drew it.
+        With `pen_down`, the last stroke is unfinished, and gets a quicker, rougher look.
         """
-        drawing, memo = Drawing(strokes, pen_width), _Memo(self.models, self._memo)
+        drawing, memo = Drawing(strokes, pen_width, pen_down), _Memo(self.models, self._memo)
 
         is_digit = partial(looks_like_one_digit, models=memo.models)
 
@@ -133,7 +134,7 @@ class Recognizer:
             characters, unread = memo.get(segment, partial(read_segment, segment, memo.models))
             kept = [r for r in characters if not _is_erased(r.character.box, erased)]
             if picture.doubtful or segment.score < _HARDLY_WRITING:
-                kept = [rated._replace(confidence=0.7 * rated.confidence) for rated in kept]
+                kept = [rated._replace(confidence=0.83 * rated.confidence) for rated in kept]
             return SegmentReading(kept, unread)
 
         parts = read_page(picture, read)
@@ -193,9 +194,8 @@ def _without_specks(lines: list[Line]) -> list[Line]:
     """Alone on its line, a speck is enlarged like any writing, and passes for a 1."""
     if len(lines) < 2:
         return lines
-    least = _SPECK * max(
-        (number.box.height for line in lines for number in line.numbers), default=0
-    )
+    boxes = [box for line in lines for box in (*line.unread, *(n.box for n in line.numbers))]
+    least = _SPECK * max((box.height for box in boxes), default=0)
 
     def is_speck(number: Number) -> bool:
         return len(number.digits) == 1 and number.box.height < least

@@ -19,7 +19,7 @@ from digitree.core.reading.grammar import oddness
 
 VIEWS = (View(), View(0.85, 0.85), View(1, 0.8, -0.08))
 _DIGIT_BONUS = 0.3
-_POINT_ODDS = 1.5  # real points and commas are fainter than generated ones
+_POINT_ODDS = 1.2  # real points and commas are fainter than generated ones
 _CROWDED_FRAMES, _CROWDED_COST = 4, 1.5  # two digits this close are likelier one wide digit
 _SETTLED, _AGREED = 0.97, 0.6  # a text this likely, in one view or in two, needs no further one
 
@@ -52,7 +52,7 @@ class _Look(NamedTuple):
 def transcribe(segment: Segment, prior: Prior = lambda _: 0) -> Transcript:
     looks: list[_Look] = []
     totals: dict[str, float] = defaultdict(float)
-    for view in VIEWS:
+    for view in VIEWS[:1] if segment.is_draft else VIEWS:
         looks.append(_look(segment.strip(view), prior))
         for text, share in looks[-1].shares.items():
             totals[text] += share

@@ -140,8 +140,7 @@ class Workspace:
         )
         self.history.record(self._step("Stroke", covered, self.document) if covered else step)
         self.document_changed.notify()
-        if corrections != self.document.corrections:
-            self._read()
+        self._read()
 
     def replace_document(self, name: str, document: Document) -> None:
         self.end_stroke()

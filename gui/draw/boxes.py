@@ -12,7 +12,7 @@ from digitree.gui import theme
 
 _TAG_HEIGHT, _SMALL_TAG_HEIGHT = 20, 13
 _LARGE_BOX, _TINY_BOX = 64, 24  # heights at which a tag would start to hide other digits
-_MOST_TAGS = 100  # past this, boxes are plain, to stay legible and quick
+MOST_TAGS = 100  # past this, boxes are plain, to stay legible and quick
 _POINT_ZONE = 0.25  # the foot of a box, where a tap draws a decimal point
 
 
@@ -113,7 +113,7 @@ def paint_boxes(
 
 def _is_tagged(box: CharacterBox, count: int) -> bool:
     fits = box.is_sign or box.bottom - box.top >= _TINY_BOX
-    return box.selected or (bool(box.text) and count <= _MOST_TAGS and fits)
+    return box.selected or (bool(box.text) and count <= MOST_TAGS and fits)
 
 
 def _paint_tagged(

@@ -20,7 +20,7 @@ from digitree.core.workspace.document import PEN_WIDTH, PenStroke
 from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
 from digitree.gui.draw.backdrop import CORNER, Backdrop, ink_pen
-from digitree.gui.draw.boxes import CharacterBox, box_at, paint_boxes, place_boxes
+from digitree.gui.draw.boxes import MOST_TAGS, CharacterBox, box_at, paint_boxes, place_boxes
 from digitree.gui.draw.stroke_path import StrokePath
 
 _TAP_SLACK = 5  # a press that moves less than this is a tap
@@ -228,7 +228,7 @@ class Canvas(QWidget):
             place_boxes(workspace.reading, workspace.selected, self.view, margin),
         )
         changed = set(before) ^ set(self.boxes)
-        if len(changed) > 8 or len(before) != len(self.boxes):
+        if len(changed) > 24 or (len(before) > MOST_TAGS) != (len(self.boxes) > MOST_TAGS):
             self.update()
         else:
             for box in changed:

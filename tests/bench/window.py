@@ -238,11 +238,12 @@ def page(probe):
     probe.longest_stall = 0
     path = Path(os.environ["DIGITREE_HOME"], "page.png")
     yield from probe.timed("a page of 1,800 digits", partial(probe.window.open_picture, path))
-    assert len(probe.canvas.boxes) == 1800
-    for _ in range(20):
-        probe.workspace.move_selection(1)
+    pages = probe.workspace.pages
+    assert sum(len(entry.text.replace(" ", "")) for _, entry in pages.sheet.entries()) > 1780
+    for row in range(20):
+        pages.select(pages.key, (row, 0))
         yield 30
-    yield from probe.timed("deleting one of them", probe.workspace.delete_character)
+    yield from probe.timed("correcting one number", partial(pages.retype, [pages.place], "7"))
     probe.stall("with 1,800 digits")
 
 

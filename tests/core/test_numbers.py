@@ -190,3 +190,13 @@ def test_writing_on_a_full_page_rereads_only_its_own_line():
 def test_a_thousand_tangled_strokes_are_not_a_number(read):
     strokes = np.random.default_rng(0).uniform(0, 500, (1000, 4, 2))
     assert not any(digit.sure for digit in read(strokes).digits)
+
+
+@pytest.mark.parametrize("text", ["7", "2035", "12.", "3-"])
+def test_with_the_pen_down_only_its_own_character_is_read_again(text):
+    recognizer, (*done, last) = Recognizer(), write(text)
+    before = recognizer.read_strokes([*done, last[:-1]], pen_down=True)
+    after = recognizer.read_strokes([*done, last], pen_down=True)
+    assert after.text == text
+    for old, new in zip(before.characters, after.characters[:-1], strict=False):
+        assert old.ink is new.ink
