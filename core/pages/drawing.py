@@ -26,7 +26,9 @@ _WIDEST_GAP = 3  # times the height; the network's context ends about there
 class Drawing:
     """Groups are lists of stroke indices. Empty strokes are in none."""
 
-    def __init__(self, strokes: Iterable[ArrayLike], pen_width: float, pen_down: bool = False) -> None:
+    def __init__(
+        self, strokes: Iterable[ArrayLike], pen_width: float, pen_down: bool = False
+    ) -> None:
         self._strokes, self._pen_width = as_strokes(strokes), pen_width
         if (count := len(self._strokes)) > MAX_STROKES:
             raise InputError(f"a drawing may have {MAX_STROKES:,} strokes, not {count:,}")

@@ -88,7 +88,9 @@ class Recognizer:
         """What labels each digit."""
         return self.models.chosen
 
-    def read_strokes(self, strokes: Iterable[ArrayLike], pen_width: float = 0, pen_down: bool = False) -> Reading:
+    def read_strokes(
+        self, strokes: Iterable[ArrayLike], pen_width: float = 0, pen_down: bool = False
+    ) -> Reading:
         """Read strokes of (x, y) points, at any scale, with y pointing down.
 
         A stroke that moves less than `pen_width` is a dot, as it looks to the one who drew it.

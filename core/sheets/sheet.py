@@ -70,7 +70,9 @@ class Sheet:
         )
 
     def with_entry_at(self, entry: Entry, box: Box) -> tuple[Self, Place]:
-        """In the blank cell where `box` lies; else in its row and column, or in a new row."""
+        """In place of what was read in `box`; else in the blank cell there, or in a new row."""
+        if (place := self.place_at(*box.middle)) and box.holds_middle_of(self[place].box or box):
+            return self.with_entries({place: entry}), place
         x, y = box.middle
         boxes = [(place, other.box) for place, other in self.entries() if other.box]
         column = min(((abs(b.left + b.right - 2 * x), c) for (_, c), b in boxes), default=(0, 0))[1]

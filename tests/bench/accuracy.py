@@ -37,8 +37,8 @@ SCANNED = {
 }
 # The guard's limits on errors, in percent.
 DRAWN_LIMIT = 0.8
-NUMBER_LIMITS = {"unipen-numbers": 12, "logbook": 16, "cheques": 16}
-PAGE_LIMIT = 4
+NUMBER_LIMITS = {"unipen-numbers": 9.5, "logbook": 14.5, "cheques": 15.5}
+PAGE_LIMIT = 2
 NO_DATA = """
 !!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!!
 WARNING: ACCURACY WAS NOT CHECKED. There is no evaluation data in

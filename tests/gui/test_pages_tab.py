@@ -129,9 +129,10 @@ def test_a_missed_number_a_region_and_a_rotation(user, open_pages):
     open_pages(MARKS)
     click_cell(user, 3, 1)
     user.press("Del")
-    user["add_number"].trigger()
-    drag(user, on_screen(user, (3, 1), -70, -28), on_screen(user, (3, 1), 70, 28))
-    assert grid(user) == as_read(MARKS)
+    for _ in range(2):  # a second time adds no second number
+        user["add_number"].trigger()
+        drag(user, on_screen(user, (3, 1), -70, -28), on_screen(user, (3, 1), 70, 28))
+        assert grid(user) == as_read(MARKS)
     user["read_region"].trigger()
     drag(user, on_screen(user, (2, 2), -70, -28), on_screen(user, (3, 2), 70, 28))
     assert grid(user) == [["48"], ["72"]]
