@@ -38,6 +38,11 @@ def explain(error: Exception) -> str:
     return str(error) if isinstance(error, DigitreeError | OSError) else log_fault(error)
 
 
+def name_of(character: str) -> str:
+    names = {".": "point", ",": "comma", "-": "dash", ":": "colon"}
+    return character if character.isdigit() else names.get(character, f"“{character}”")
+
+
 def describe_edit(edit: Edit) -> str:
     count = max(len(edit.before), len(edit.after))
     samples = counted(count, "sample")

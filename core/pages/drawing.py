@@ -111,7 +111,10 @@ class Drawing:
             return False
         if apart < 0.12 * height and (heights < 1.2 * widths).any():  # no digit is so flat
             return True
-        return is_digit(self.segment(sorted(index for line in lines for index in line)).whole())
+        strokes = sorted(index for line in lines for index in line)
+        return (
+            len(strokes) <= 3 and width < 0.8 * height and is_digit(self.segment(strokes).whole())
+        )
 
     def _segments(self, line: list[int]) -> list[list[int]]:
         """Cut at wide gaps and where it grows long. Ink added on the right moves no cut."""

@@ -107,7 +107,8 @@ class Reader:
             strokes = [stroke.points for stroke in document.strokes]
             if request.unfinished is not None:
                 strokes.append(request.unfinished)
-            reading = recognizer.read_strokes(strokes, PEN_WIDTH, request.unfinished is not None)
+            pen_down = request.unfinished is not None
+            reading = recognizer.read_strokes(strokes, pen_width=PEN_WIDTH, pen_down=pen_down)
         from digitree.core.reading.recutting import corrected
 
         models = recognizer.models

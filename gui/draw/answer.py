@@ -22,7 +22,7 @@ from digitree.gui.widgets import (
     tool_button,
     tooltip,
 )
-from digitree.gui.wording import DELAYS
+from digitree.gui.wording import DELAYS, name_of
 
 READING_PICTURE = "Reading the picture…"
 
@@ -72,12 +72,6 @@ def doubt_text(number: Number, selected: Character) -> str:
             return f"{subject}could be {with_article(rival)}"
         case rival:
             return f"{subject}could be “{rival}”"
-
-
-def name_of(text: str) -> str:
-    return (
-        text if text.isdigit() else {".": "point", ",": "comma", "-": "dash"}.get(text, f"“{text}”")
-    )
 
 
 class AnswerCard(Card):

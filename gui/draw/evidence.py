@@ -16,6 +16,7 @@ from digitree.gui import theme
 from digitree.gui.images import paint_thumbnail
 from digitree.gui.neighbors import NeighborStrip
 from digitree.gui.widgets import Card, Stat, duration, label, row, rule, tooltip
+from digitree.gui.wording import name_of
 
 _NOTHING = "–"
 
@@ -77,8 +78,14 @@ class _VoteChart(QWidget):
 
 
 def _sign_shares(sign: Sign) -> dict[Label, float]:
-    rival = "other" if sign.runner_up is None else sign.runner_up or "nothing"
-    return {sign.text: sign.confidence, rival: 1 - sign.confidence}
+    rival = (
+        "other"
+        if sign.runner_up is None
+        else name_of(sign.runner_up)
+        if sign.runner_up
+        else "nothing"
+    )
+    return {name_of(sign.text): sign.confidence, rival: 1 - sign.confidence}
 
 
 class EvidenceCard(Card):
@@ -144,7 +151,7 @@ class EvidenceCard(Card):
         self._grid.grid = digit.grid if digit else ink_to_grid(sign.ink) if sign else None
         self._grid.update()
         if sign:
-            self._votes.show_shares(_sign_shares(sign), sign.text)
+            self._votes.show_shares(_sign_shares(sign), name_of(sign.text))
         else:
             self._classes = reading.classes if reading else self._classes
             votes = digit.votes if digit else [0.0] * len(self._classes)

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from digitree.assets.recipe.lines import texts
 from digitree.assets.recipe.lines.glyphs import Alphabet, Glyph, Glyphs, as_glyph
+from digitree.assets.recipe.lines.signs import ALONG, Signs
 
 Points = NDArray[np.float32]
 
 WORD = ""  # the text of writing that is no number
 _ASCENDING, _DESCENDING = "bdfhklt", "gjpqy"
-_T = np.linspace(0, 1, 7, dtype=np.float32)[:, None]
 
 
 class Placed(NamedTuple):
@@ -66,7 +66,7 @@ def compose(glyphs: Glyphs, random: Random) -> SetLine:
 
 class Writer:
     def __init__(self, glyphs: Glyphs, random: Random, printed: bool) -> None:
-        self._glyphs, self._random = glyphs, random
+        self._glyphs, self._random, self._signs = glyphs, random, Signs(glyphs, random)
         self.font = random.choice(glyphs.fonts) if printed else None
         self._line = SetLine([], [])
         self._x = 0.0
@@ -248,7 +248,7 @@ class Writer:
         bend = (start + stop) / 2 + np.array(
             (random.gauss(0, 0.06), random.uniform(-0.05, 0.25)), np.float32
         )
-        link = (1 - _T) ** 2 * start + 2 * _T * (1 - _T) * bend + _T**2 * stop
+        link = (1 - ALONG) ** 2 * start + 2 * ALONG * (1 - ALONG) * bend + ALONG**2 * stop
         for index, half in ((-2, link[:4]), (-1, link[3:])):
             mark = marks[index]
             points = np.concatenate([mark.points, half])
@@ -259,10 +259,10 @@ class Writer:
         weight, room = 1.0, max(self._gap, 0.05) + uniform(-0.05, 0.2)
         if sign == ".":
             level = uniform(0.82, 1.06) if random.random() < 0.85 else uniform(0.5, 0.85)
-            glyph, weight = as_glyph([self._dot(level).astype(float)]), uniform(0.5, 1.5)
+            glyph, weight = as_glyph([self._signs.dot(level).astype(float)]), uniform(0.5, 1.5)
             room -= uniform(0, 0.08)
         elif sign == ":":
-            upper, lower = self._dot(uniform(0.15, 0.45)), self._dot(uniform(0.7, 1))
+            upper, lower = self._signs.dot(uniform(0.15, 0.45)), self._signs.dot(uniform(0.7, 1))
             if random.random() < 0.35:  # in haste, the dots are short dashes
                 drag = np.outer((-1, 0, 1), (random.gauss(0, 0.07), random.gauss(0, 0.05)))
                 upper, lower = upper + drag, lower + drag * uniform(0.5, 1.3)
@@ -274,8 +274,8 @@ class Writer:
         elif sign == ",":
             length, top = uniform(0.13, 0.62), uniform(0.6, 1)
             weight = uniform(0.6, 1.1)
-            x = length * (uniform(-0.7, 0.05) * _T + uniform(0, 0.9) * _T * (1 - _T))
-            glyph, room = as_glyph([np.hstack([x, top + length * _T])]), room - uniform(0, 0.22)
+            x = length * (uniform(-0.7, 0.05) * ALONG + uniform(0, 0.9) * ALONG * (1 - ALONG))
+            glyph, room = as_glyph([np.hstack([x, top + length * ALONG])]), room - uniform(0, 0.22)
         elif sign == "-":
             length = uniform(0.17, 0.6) if random.random() < 0.75 else uniform(0.6, 1.3)
             level = random.gauss(0.55, 0.1) if random.random() < 0.85 else uniform(0.05, 0.95)
@@ -283,61 +283,24 @@ class Writer:
                 level = uniform(0.75, 1.05)
             if self._line.marks and random.random() < 0.05:  # it fills the rest of a field
                 length = uniform(1.3, 2.6)
-            y = level + length * (random.gauss(-0.03, 0.1) * _T + random.gauss(0, 0.15) * _T**2)
-            glyph = as_glyph([np.hstack([length * _T, y])])
+            y = level + length * (
+                random.gauss(-0.03, 0.1) * ALONG + random.gauss(0, 0.15) * ALONG**2
+            )
+            glyph = as_glyph([np.hstack([length * ALONG, y])])
         elif sign == "/":
             height = uniform(1.05, 1.8)
-            x = height * (uniform(0.1, 0.6) * (1 - _T) + random.gauss(0, 0.08) * _T * (1 - _T))
-            glyph = as_glyph([np.hstack([x, uniform(0.45, 0.65) + height * (_T - 0.5)])])
+            x = height * (
+                uniform(0.1, 0.6) * (1 - ALONG) + random.gauss(0, 0.08) * ALONG * (1 - ALONG)
+            )
+            glyph = as_glyph([np.hstack([x, uniform(0.45, 0.65) + height * (ALONG - 0.5)])])
             room -= uniform(0, 0.2)
         else:
-            glyph = self._real_sign(sign)
+            glyph = self._signs.written(sign)
         self._x += room
         self._place(sign, glyph.points, glyph, weight)
         self._x += room + uniform(-0.05, 0.08) + (uniform(0, 0.6) if random.random() < 0.12 else 0)
         if len(self._line.marks) == 1 and random.random() < 0.4:  # it leads, from near or far
             self._x += random.choice((-room, uniform(0, 1)))
-
-    def _dot(self, level: float) -> Points:
-        gauss, size = self._random.gauss, self._random.choice((0.005, 0.02, 0.04))
-        points = [(gauss(0, 1.3 * size), level + gauss(0, size)) for _ in range(3)]
-        return np.array(points, np.float32)
-
-    def _real_sign(self, sign: str) -> Glyph:
-        random = self._random
-        glyph = random.choice(self._glyphs.pen[random.choice("xX") if sign == "×" else sign])
-        if sign in "$%" and random.random() < 0.5:
-            glyph = self._dollar() if sign == "$" else self._percent()
-        least, most = {"(": (1.05, 1.7), ")": (1.05, 1.7), "$": (1.1, 1.6), "%": (0.9, 1.3)}.get(
-            sign, (0.45, 0.9)
-        )
-        points = glyph.points * random.uniform(least, most)
-        points[:, 1] += random.gauss(0.53, 0.15 if sign == "=" else 0.07) - points[:, 1].max() / 2
-        return glyph._replace(points=points)
-
-    def _strokes(self, characters: str, size: tuple[float, float], *place: float) -> list[Points]:
-        glyph = self._random.choice(self._glyphs.pen[self._random.choice(characters)])
-        points = glyph.points / (max(glyph.width, 0.3), 1) * size + place
-        return np.split(points.astype(np.float32), glyph.ends[:-1])
-
-    def _dollar(self) -> Glyph:
-        random, uniform = self._random, self._random.uniform
-        width, height = uniform(0.35, 0.75), uniform(0.55, 0.9)
-        strokes = self._strokes("Ss", (width, height), 0, (1 - height) * uniform(0.25, 0.75))
-        lean = random.gauss(0.05, 0.12)
-        for share in random.choice(((0.5,), (0.5,), (0.35, 0.65))):
-            x = width * (share + random.gauss(0, 0.08))
-            strokes.append(np.hstack([x + lean * (0.5 - _T), _T]))
-        return as_glyph([stroke.astype(float) for stroke in strokes])
-
-    def _percent(self) -> Glyph:
-        uniform = self._random.uniform
-        slope, side = uniform(0.3, 0.8), uniform(0.2, 0.5)
-        strokes = [np.hstack([slope * (1 - _T), _T])]
-        for x, y in ((0.4 * slope - side, 0), (0.7 * slope, 1 - side)):
-            ring = side * uniform(0.7, 1), side * uniform(0.8, 1.1)
-            strokes += self._strokes("0o", ring, x + uniform(-0.1, 0.1), y + uniform(-0.08, 0.08))
-        return as_glyph([stroke.astype(float) for stroke in strokes])
 
     def _decorate(self, first: int) -> None:
         """Circle, underline or strike out the marks from `first` on."""
@@ -354,15 +317,15 @@ class Writer:
             line.decorations.append(np.column_stack([x, y]).astype(np.float32))
             self._x += 0.6
             return
-        x = left - uniform(0, 0.4) + (right - left + uniform(0.3, 0.8)) * _T
+        x = left - uniform(0, 0.4) + (right - left + uniform(0.3, 0.8)) * ALONG
         if kind < 0.06:
-            y = uniform(1.08, 1.35) + random.gauss(0, 0.08) * _T
+            y = uniform(1.08, 1.35) + random.gauss(0, 0.08) * ALONG
             line.decorations += [np.hstack([x, y + 0.15 * n]) for n in range(random.choice((1, 2)))]
         elif right - left > 0.9:
             line.marks[first:] = [mark._replace(text=WORD) for mark in line.marks[first:]]
             for _ in range(random.choice((1, 1, 2, 3))):
                 rise = random.gauss(0, 0.12) if random.random() < 0.6 else uniform(-1, 1)
-                stroke = np.hstack([x, uniform(0.38, 0.62) + rise * (_T - 0.5)])
+                stroke = np.hstack([x, uniform(0.38, 0.62) + rise * (ALONG - 0.5)])
                 if random.random() < 0.2:
                     count = random.randint(6, 16)
                     zigzag = [uniform(0, 0.35) + 0.65 * (n % 2) for n in range(count)]
