@@ -109,12 +109,11 @@ class Drawing:
         apart = height - heights.sum()
         if width >= 1.3 * height or apart >= 0.17 * height:
             return False
-        if apart < 0.12 * height and (heights < 1.2 * widths).any():  # no digit is so flat
-            return True
         strokes = sorted(index for line in lines for index in line)
-        return (
-            len(strokes) <= 3 and width < 0.8 * height and is_digit(self.segment(strokes).whole())
-        )
+        is_few, is_flat = len(strokes) <= 3, heights < 1.2 * widths  # no lone digit is so flat
+        if apart < 0.12 * height and (is_flat & (is_few | (heights < 0.35 * height))).any():
+            return True
+        return is_few and width < 0.8 * height and is_digit(self.segment(strokes).whole())
 
     def _segments(self, line: list[int]) -> list[list[int]]:
         """Cut at wide gaps and where it grows long. Ink added on the right moves no cut."""

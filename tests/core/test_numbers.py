@@ -1,6 +1,8 @@
+from random import Random
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from pictures import RING, ink_of, joined, turned, write
 
@@ -102,6 +104,7 @@ def test_a_number_is_sure_only_if_all_of_it_is(read):
     st.floats(-10, 10),
     st.randoms(),
 )
+@example("0,0\n0", 0, Random(0))
 def test_neither_slant_nor_the_order_of_strokes_matters(read, text, degrees, random):
     strokes = turned(write(text), degrees)
     random.shuffle(strokes)
