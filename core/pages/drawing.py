@@ -111,9 +111,11 @@ class Drawing:
             return False
         strokes = sorted(index for line in lines for index in line)
         is_few, is_flat = len(strokes) <= 3, heights < 1.2 * widths  # no lone digit is so flat
-        if apart < 0.12 * height and (is_flat & (is_few | (heights < 0.35 * height))).any():
+        is_tight = apart < 0.12 * height
+        if is_tight and (is_flat & (is_few | (heights < 0.35 * height))).any():
             return True
-        return is_few and width < 0.8 * height and is_digit(self.segment(strokes).whole())
+        is_possible = (is_few or is_tight) and width < 0.8 * height
+        return is_possible and is_digit(self.segment(strokes).whole())
 
     def _segments(self, line: list[int]) -> list[list[int]]:
         """Cut at wide gaps and where it grows long. Ink added on the right moves no cut."""
