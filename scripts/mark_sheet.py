@@ -38,7 +38,7 @@ def write_number(draw, text, x, y, rng):
         x += np.ptp(points[:, 0]) * scale[0] + rng.uniform(12, 24)
 
 
-def mark_sheet(seed=0):
+def mark_sheet(seed=9):
     rng, sheet = np.random.default_rng(seed), Image.new("RGB", (2020, 1900), "#fbf8f0")
     draw = ImageDraw.Draw(sheet)
     draw.text((LEFT, 130), "Seedling trial", PRINT, ImageFont.truetype(FONT, 84))
