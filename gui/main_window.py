@@ -35,7 +35,7 @@ from digitree.gui.handwriting.view import HandwritingView
 from digitree.gui.help import AboutBox, TipsBox
 from digitree.gui.inputs import typed_digit
 from digitree.gui.main_thread import MainThread
-from digitree.gui.notices import Banner
+from digitree.gui.notices import Banner, Toast
 from digitree.gui.opener import Opener
 from digitree.gui.pages.unfinished import UnfinishedOffer
 from digitree.gui.preferences import Preferences
@@ -225,10 +225,13 @@ class MainWindow(QMainWindow):
         self.tabs.setCurrentIndex(PAGES if (on_pages or stays) and not self.workspace.pen else DRAW)
 
     def _say(self, message: str) -> None:
-        on_pages = self.tabs.currentIndex() == PAGES
-        if not on_pages:
+        if self.tabs.currentIndex() != PAGES:
             self.tabs.setCurrentIndex(DRAW)
-        ((on_pages and self.pages_tab) or self.draw_tab).toast.say(message)
+        self._toast().say(message)
+
+    def _toast(self) -> Toast:
+        on_pages = self.tabs.currentIndex() == PAGES
+        return self.pages_tab.toast if on_pages and self.pages_tab else self.draw_tab.toast
 
     def _feed_search_tab(self) -> None:
         workspace = self.workspace
@@ -241,8 +244,8 @@ class MainWindow(QMainWindow):
         return dialog if dialog and dialog.isVisible() and not self.isActiveWindow() else None
 
     def _on_edit(self, edit: Edit) -> None:
-        on_pages = self.tabs.currentIndex() == PAGES and self.pages_tab
-        (self._handwriting_in_front() or on_pages or self.draw_tab).toast.say(describe_edit(edit))
+        dialog = self._handwriting_in_front()
+        (dialog.toast if dialog else self._toast()).say(describe_edit(edit))
 
     def _on_store_error(self, error: Exception) -> None:
         (self._handwriting_in_front() or self).banner.say(explain(error))

@@ -38,6 +38,10 @@ def explain(error: Exception) -> str:
     return str(error) if isinstance(error, DigitreeError | OSError) else log_fault(error)
 
 
+def how_confident(confidence: float) -> str:
+    return "over 99% confident" if confidence > 0.99 else f"{confidence:.0%} confident"
+
+
 def name_of(character: str) -> str:
     names = {".": "point", ",": "comma", "-": "dash", ":": "colon"}
     return character if character.isdigit() else names.get(character, f"“{character}”")

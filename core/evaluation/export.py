@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 
 from digitree.core.data.saving import replacing
+from digitree.core.data.spreadsheets import as_text
 from digitree.core.evaluation.report import Report
 
 _RUN_FIELDS = (
@@ -22,7 +23,6 @@ _RUN_FIELDS = (
     "query_seconds",
     "agrees",
 )
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def json_text(report: Report) -> str:
@@ -50,9 +50,7 @@ def csv_text(report: Report) -> str:
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(["sample", "label", *(run.search for run in report.runs)])
     answers = (run.predicted.tolist() for run in report.runs)
-    writer.writerows(
-        zip(map(_as_text, report.names), report.labels.tolist(), *answers, strict=True)
-    )
+    writer.writerows(zip(map(as_text, report.names), report.labels.tolist(), *answers, strict=True))
     return text.getvalue()
 
 
@@ -72,8 +70,3 @@ def _replacing(report: Report, path: Path) -> AbstractContextManager[Path]:
     if any(isinstance(s, str | PathLike) and Path(s).resolve() == path.resolve() for s in sources):
         raise OSError(errno.EEXIST, "It is the experiment's own data", str(path))
     return replacing(path)
-
-
-def _as_text(name: str) -> str:
-    """Spreadsheets run a cell that starts like a formula, even a quoted one."""
-    return "'" + name if name.lstrip().startswith(_FORMULA_STARTS) else name

@@ -24,7 +24,7 @@ _SEARCHED_SIDE = 1_500  # of a square of its area; more is searched only if the 
 _FINEST_SIDE = 5_000
 _SMALLEST_TABLE = 260  # pixels on the picture's longer side
 _SMALL_PICTURE = 48  # pixels high; its writing may be too small for the page network
-_SKEW_SIDE = 600  # pixels
+_POLARITY_SIDE = 600  # pixels
 _TINY_WRITING = 11  # pixels high
 
 
@@ -64,7 +64,7 @@ def find_layout(grey: Image.Image) -> Layout:
 
 def _with_dark_ink(grey: Image.Image) -> Image.Image:
     """Negatives are turned over, and then read exactly alike. Ink is the rarer side of an edge."""
-    small = grey.reduce(-(-max(grey.size) // _SKEW_SIDE))
+    small = grey.reduce(-(-max(grey.size) // _POLARITY_SIDE))
     detail = (
         np.asarray(small, np.float32) - np.asarray(small.filter(ImageFilter.BoxBlur(8)))
     ).ravel()

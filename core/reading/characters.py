@@ -53,7 +53,7 @@ def read_segment(segment: Segment, models: Models) -> SegmentReading:
         return SegmentReading([read_digit(whole, models)], [])
     alone = default.predict(whole.ink) if whole and whole.is_compact else None
     if whole and (segment.is_one_digit or (alone and _is_taught(alone))):
-        return SegmentReading([read_digit(whole, models)], [])
+        return SegmentReading([read_digit(whole, models, alone)], [])
     if whole and alone and whole.is_connected and is_scribble(whole.ink):
         return SegmentReading([], [whole.box])
     guesses, others = transcribe(segment, _one_digit_prior(whole, alone))
@@ -104,15 +104,16 @@ def _one_digit_prior(whole: Piece | None, alone: Prediction | None) -> Prior:
 
 def read_guess(piece: Piece, models: Models) -> Rated:
     """Ink in which the line network saw no digit. Only a taught sample can make it sure."""
-    rated = read_digit(piece, models)
-    if models.default.has_taught and models.default.predict(piece.ink).neighbors[0].taught:
+    judged = models.default.predict(piece.ink)
+    rated = read_digit(piece, models, judged)
+    if judged.neighbors[0].taught:
         return rated
     return Rated(replace(rated.character, sure=False), min(rated.confidence, 0.5))
 
 
-def read_digit(piece: Piece, models: Models) -> Rated:
-    """Ink that is to be taken for one digit, with no line to go by."""
-    judged = models.default.predict(piece.ink)
+def read_digit(piece: Piece, models: Models, judged: Prediction | None = None) -> Rated:
+    """Ink that is to be taken for one digit. `judged` is the default model's answer, if known."""
+    judged = judged or models.default.predict(piece.ink)
     chosen = judged if models.chosen is models.default else models.chosen.predict(piece.ink)
     return Rated(_digit(piece, chosen, judged), judged.confidence)
 

@@ -35,7 +35,7 @@ from digitree.core.store.samples import SampleStore, TaughtSample
 T = TypeVar("T")
 
 _HARDLY_WRITING = 0.7  # a score that the page network also gives to cracks and shadows
-_SPECK = 0.2  # of the tallest number's height
+_SPECK = 0.2  # of the tallest writing's height
 
 
 class _Memo:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from digitree.core.data.saving import replacing
+from digitree.core.data.spreadsheets import as_text
 from digitree.core.errors import InputError
 from digitree.core.sheets.sheet import Entry, Sheet
 
@@ -63,9 +64,8 @@ def plain_number(text: str) -> str | None:
 
 
 def _inert(text: str) -> str:
-    """A spreadsheet takes what follows an apostrophe for text."""
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" + text if is_formula and not re.fullmatch(r"-[0-9]*[.,]?[0-9]+", text) else text
+    """A negative number starts like a formula, but is to stay a number."""
+    return text if re.fullmatch(r"-[0-9]*[.,]?[0-9]+", text) else as_text(text)
 
 
 def _delimited(rows: Iterable[Iterable[str]], delimiter: str, ending: str) -> str:

@@ -22,7 +22,7 @@ from digitree.gui.widgets import (
     tool_button,
     tooltip,
 )
-from digitree.gui.wording import DELAYS, name_of
+from digitree.gui.wording import DELAYS, how_confident, name_of
 
 READING_PICTURE = "Reading the picture…"
 
@@ -48,9 +48,7 @@ def verdict(reading: Reading, number: Number) -> tuple[str, str]:
 def confidence_text(number: Number, character: Character) -> str:
     if isinstance(character, Digit) and not character.calibrated:
         return f"{character.confidence:.0%} of the vote"
-    return (
-        "over 99% confident" if number.confidence > 0.99 else f"{number.confidence:.0%} confident"
-    )
+    return how_confident(number.confidence)
 
 
 def doubt_text(number: Number, selected: Character) -> str:

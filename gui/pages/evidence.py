@@ -24,6 +24,7 @@ from digitree.gui.images import rgb_image
 from digitree.gui.neighbors import NeighborStrip
 from digitree.gui.pages.viewer import as_rect
 from digitree.gui.widgets import Card, button, column, label, row, set_role
+from digitree.gui.wording import how_confident
 
 _CAPTION = 24  # pixels under the ink, for the digits as read
 _TALLEST_INK = 76
@@ -136,8 +137,7 @@ class NumberEvidence(Card):
         entry, numbers = self._pages.entry or Entry(), self._pages.numbers
         words, role, about = _verdict(entry)
         if numbers and entry.state != "checked":
-            confidence = min(number.confidence for number in numbers)
-            about = "over 99% confident" if confidence > 0.99 else f"{confidence:.0%} confident"
+            about = how_confident(min(number.confidence for number in numbers))
         self._verdict.setText(words)
         set_role(self._verdict, role)
         self._about.setText(about)
