@@ -28,8 +28,12 @@ class LabelColumnError(DataError):
     """It is not clear which column of a table holds the labels."""
 
 
-class RawReferencesError(DataError):
-    """Raw features were asked for with the built-in references, which are stored as grids."""
+class RawSizeError(DataError):
+    """Raw features were asked for, but the test samples are not stored as the references are."""
+
+
+class NoReferencesError(InputError):
+    """Only taught samples are to be searched, and there are none."""
 
 
 class StoreError(DigitreeError):

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from platformdirs import user_cache_path
 
 from digitree.core.home import home_folder
+from digitree.core.saving import new_file
 
 _SOURCES = Path(__file__).with_name("search")
 
@@ -22,7 +22,7 @@ def cache_folder() -> Path | None:
     for folder in _candidates():
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            TemporaryFile(dir=folder).close()
+            new_file(folder).unlink()
         except OSError:
             continue
         return folder

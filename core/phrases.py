@@ -2,7 +2,7 @@
 
 
 def with_article(label: object) -> str:
-    return f"{'an' if label == 8 else 'a'} {label}"
+    return f"“{label}”" if isinstance(label, str) else f"{'an' if label == 8 else 'a'} {label}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -31,7 +31,8 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from digitree.core.model.results import Label, Neighbor
+from digitree.core.labels import Label
+from digitree.core.model.results import Neighbor
 from digitree.gui import theme
 from digitree.gui.images import ink_image, paint_thumbnail
 from digitree.gui.widgets import tooltip

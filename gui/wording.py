@@ -4,7 +4,7 @@ from digitree.core.errors import (
     ChildStoppedError,
     DigitreeError,
     LabelColumnError,
-    RawReferencesError,
+    RawSizeError,
 )
 from digitree.core.phrases import counted, with_article
 from digitree.core.workspace.handwriting import Edit, EditKind
@@ -21,7 +21,7 @@ DELAYS = {
 }
 _REMEDIES: dict[type, str] = {
     LabelColumnError: "say which under Label column",
-    RawReferencesError: "choose a split or other data under References",
+    RawSizeError: "choose a split or other data under References",
 }
 
 

@@ -12,7 +12,12 @@ from torch import nn
 
 from digitree.assets.recipe.exporting import export
 from digitree.assets.recipe.samples import NOT_A_DIGIT
-from digitree.core.features.coordinates import class_margins
+from digitree.core.features.coordinates import (
+    MOST_NON_DIGIT,
+    NON_DIGIT_FROM,
+    NON_DIGIT_SLOPE,
+    class_margins,
+)
 from digitree.core.features.ink import Bitmap, Floats
 from digitree.core.model.confidence import predictors
 from digitree.core.model.settings import Settings
@@ -22,9 +27,6 @@ from digitree.core.search import BruteForce
 STYLE_AXES = 21
 # The root mean square length of each part of the coordinates, and the cells' part in the style.
 CLASS_LENGTH, STYLE_LENGTH, CELL_SHARE = 10.0, 8.0, 0.6
-# The last axis rises from zero at this log-odds of "no digit", by this much for each unit.
-NON_DIGIT_FROM, NON_DIGIT_SLOPE = -3.0, 1.6
-MOST_NON_DIGIT = 12
 
 
 class _Shape(nn.Module):  # type: ignore[misc]

@@ -10,12 +10,13 @@ import click
 
 from digitree.core.cli.output import complain
 from digitree.core.errors import DigitreeError
-from digitree.core.model.settings import FEATURES, GRIDS, Settings
+from digitree.core.model.settings import FEATURES, GRIDS, VOTES, Settings
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
+_VOTE_HELP = "Count nearer neighbours for more, or all alike."
 
 
-def _recognition_options(features: tuple[str, ...], help: str) -> Callable[[_Command], _Command]:
+def _recognition_options(command: _Command) -> _Command:
     options = [
         click.option(
             "--grid",
@@ -24,7 +25,11 @@ def _recognition_options(features: tuple[str, ...], help: str) -> Callable[[_Com
             help="Cells along each side of the normalised grid.",
         ),
         click.option(
-            "--features", type=click.Choice(features), default=Settings.features, help=help
+            "--features",
+            type=click.Choice(FEATURES),
+            default=Settings.features,
+            help="Search a small network's description of the grid, its stroke "
+            "directions, its cells, or the values as the references store them.",
         ),
         click.option("-k", default=Settings.k, help="How many neighbours vote."),
         click.option(
@@ -32,12 +37,9 @@ def _recognition_options(features: tuple[str, ...], help: str) -> Callable[[_Com
         ),
     ]
 
-    def decorate(command: _Command) -> _Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -48,7 +50,14 @@ def cli() -> None:
 
 @cli.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
-@_recognition_options(FEATURES, "Search a small network's description of the grid, or its cells.")
+@click.option(
+    "--references",
+    metavar="DATA",
+    default=Settings.references,
+    help="What votes, beside the taught samples: builtin, none, or a data set.",
+)
+@_recognition_options
+@click.option("--vote", type=click.Choice(VOTES), default=Settings.vote, help=_VOTE_HELP)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a page.")
 @click.option("--output", metavar="FILE", type=Path, help="Also write it all to one .xlsx or .csv.")
 def read(paths: tuple[str, ...], as_json: bool, output: Path | None, **choices: Any) -> int:
@@ -62,16 +71,22 @@ def read(paths: tuple[str, ...], as_json: bool, output: Path | None, **choices: 
 @click.argument("data")
 @click.option("--train", metavar="DATA", help="Take the references from here.")
 @click.option("--split", type=float, help="Take this share of DATA as the references.")
+@click.option("--by-writer", is_flag=True, help="Split the writers, not the samples.")
+@click.option("--skip", type=float, help="Test only on what a split of this share would leave.")
 @click.option("--seed", default=0, help="Shuffle the split with this seed.")
 @click.option(
     "--label-column",
     metavar="COLUMN",
     help="A table's labels: a name, a number from 1, first or last.",
 )
-@_recognition_options(
-    (*FEATURES, "raw"),
-    "Search a small network's description of the grid, its cells, or the values as stored.",
+@_recognition_options
+@click.option(
+    "--vote",
+    type=click.Choice(VOTES),
+    show_default="majority for raw, else distance",
+    help=_VOTE_HELP,
 )
+@click.option("--rescale", is_flag=True, help="Crop and scale DATA to the size of raw references.")
 @click.option(
     "--search",
     metavar="NAMES",
@@ -88,11 +103,11 @@ def read(paths: tuple[str, ...], as_json: bool, output: Path | None, **choices: 
 @click.option("--csv", "csv_path", metavar="FILE", help="Save each sample's answers as CSV.")
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 def evaluate_command(as_json: bool, csv_path: str | None, **choices: Any) -> int:
-    """Report accuracy, confusion, nodes visited and time on labelled digits.
+    """Report accuracy, confusion, nodes visited and time on labelled samples.
 
-    DATA is a folder, zip, MNIST IDX, optdigits, CSV or .npz file, or the name sklearn-digits or
-    builtin-mnist. It is tested against the built-in references, unless it holds a train and a
-    test folder or you give --train or --split.
+    DATA is a folder, zip, MNIST IDX, optdigits, table, .npz or .digitree file, or the name
+    sklearn-digits or builtin-mnist. It is tested against the built-in references, unless it holds
+    a train and a test folder or you give --train or --split.
     """
     from digitree.core.cli.evaluating import print_evaluation
     from digitree.core.evaluation import Experiment

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from digitree.core.cli.output import complain, progress_bar
 from digitree.core.evaluation import Experiment, Report, Run, evaluate
 from digitree.core.evaluation.export import json_text, save_csv
-from digitree.core.model.results import Label
+from digitree.core.labels import Label
 
 
 def print_evaluation(experiment: Experiment, as_json: bool, csv_path: str | None) -> int:

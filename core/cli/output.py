@@ -4,12 +4,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from digitree.core.errors import LabelColumnError, RawReferencesError
+from digitree.core.errors import LabelColumnError, NoReferencesError, RawSizeError
 from digitree.core.progress import Progress, no_progress
 
 _REMEDIES: dict[type, str] = {
     LabelColumnError: "name the column with --label-column: first, last, a number from 1 or a name",
-    RawReferencesError: "choose others with --train, or split the data with --split",
+    RawSizeError: "choose others with --train, split the data with --split, or give --rescale",
+    NoReferencesError: "teach some in the window, or choose other --references",
 }
 
 

@@ -1,4 +1,4 @@
-"""Loading labelled digits from a path or a name. docs/data-sets.md lists the formats."""
+"""Loading labelled samples from a path or a name. docs/data-sets.md lists the formats."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -8,13 +8,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from digitree.core.data import arrays, bitmaps, folders
+from digitree.core.data import arrays, bitmaps, exports, folders
 from digitree.core.data.builtin import builtin_mnist
 from digitree.core.data.files import File, Listing, disk_file, list_folder, list_zip, named_errors
 from digitree.core.data.labelled import LabelledSet, TrainAndTest, from_arrays
-from digitree.core.data.tables import read_table
+from digitree.core.data.tables import is_wide_text, read_table, sheet_as_text
 from digitree.core.errors import DataError
 from digitree.core.progress import Progress, no_progress
+from digitree.core.store.database import SQLITE_HEADER
 
 __all__ = ["DataError", "LabelledSet", "TrainAndTest", "from_arrays", "load_data"]
 
@@ -23,6 +24,9 @@ BUILTIN_MNIST = "builtin-mnist"
 
 DataSource: TypeAlias = str | PathLike[str] | LabelledSet
 
+_OTHER_WORKBOOK = (
+    "is a kind of workbook that is not read; save it as CSV, or as .xlsx with no password"
+)
 _BUILTIN_MNIST_SIZE = 10_000
 _BUILTIN_MNIST_NOTE = (
     f"{BUILTIN_MNIST}: these digits were chosen because Digitree's network reads them rightly, "
@@ -67,18 +71,25 @@ class _Loader:
             names = [member.parts[-1] for member in listing.files]
             if names and all(member.endswith(".npy") for member in names):
                 return arrays.read_npz(name, listing.files)
-            if "workbook.xml" in names or "content.xml" in names:
-                raise DataError(f"{name}: is a workbook; save the sheet as CSV")
+            if "workbook.xml" in names:
+                text = sheet_as_text(name, content, self.progress)
+                return read_table(name, text, self.label_column, self.progress)
+            if "content.xml" in names or "workbook.bin" in names:
+                raise DataError(f"{name}: {_OTHER_WORKBOOK}")
             if nested:
                 raise DataError(f"{name}: is a zip inside a data set; give it by itself")
             return self.read_collection(name, listing)
         if arrays.is_idx(content):
             return arrays.read_idx(file, content, beside)
-        if b"\0" in content[:10_000]:
+        if content.startswith(SQLITE_HEADER):
+            return exports.read_exports(name, [file])
+        if content.startswith(b"\xd0\xcf\x11\xe0"):  # an old or a locked Excel file
+            raise DataError(f"{name}: {_OTHER_WORKBOOK}")
+        if b"\0" in content[:10_000] and not is_wide_text(content):
             if folders.is_picture_name(name):
                 raise DataError(f"{name}: is one picture; give a folder of labelled pictures")
             raise DataError(
-                f"{name}: is no data set in a known format (zip, .npz, IDX, or UTF-8 text)"
+                f"{name}: is no data set in a known format (zip, .npz, IDX, .xlsx or text)"
             )
         if bitmaps.has_bitmap_rows(content):
             return bitmaps.read_labelled_bitmaps(name, content)
@@ -88,12 +99,15 @@ class _Loader:
         # A download often stands beside its unpacked copy.
         unpacked = {(*file.parts[:-1], file.parts[-1] + ".gz") for file in listing.files}
         files = [file for file in listing.files if file.parts not in unpacked]
-        samples = list(filter(folders.is_sample, files))
-        used = samples or list(filter(folders.is_whole_set, files))
+        drawn = list(filter(exports.is_export, files))
+        samples = [] if drawn else list(filter(folders.is_sample, files))
+        used = drawn or samples or list(filter(folders.is_whole_set, files))
         if not used:
             raise DataError(f"{name}: holds no pictures, text bitmaps or data files")
 
         def read(group: list[File]) -> LabelledSet | TrainAndTest:
+            if drawn:
+                return exports.read_exports(name, group)
             if samples:
                 return folders.read_samples(name, group, self.progress)
             if len(group) > 1:
@@ -101,7 +115,7 @@ class _Loader:
             beside = (file for file in files if file.parts[:-1] == group[0].parts[:-1])
             return self.read_file(group[0], beside, nested=True)
 
-        if split := folders.train_test_files(used, by_file_name=not samples):
+        if split := folders.train_test_files(used, by_file_name=not (samples or drawn)):
             used = split[0] + split[1]
             train, test = map(read, split)
             if isinstance(train, TrainAndTest) or isinstance(test, TrainAndTest):

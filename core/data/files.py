@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import unicodedata
 import zipfile
 import zlib
@@ -23,6 +24,8 @@ MAX_LINES = 10_000_000
 _TOO_LARGE = f"more than the limit of {MAX_BYTES / 1e9:g} GB"
 _SYSTEM_FILES = {"__macosx", "thumbs.db", "desktop.ini", "icon\r"}
 _BEST_DEFLATE_RATIO = 1032
+# Some Windows tools part folders with it. In Shift-JIS and Big5 it can be half of a character.
+_BACKSLASH, _LEGACY_BACKSLASH = re.compile(r"\\"), re.compile(r"(?<![^\0-\x7f])\\")
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,8 @@ def list_zip(name: str, content: bytes) -> Listing:
         raise DataError(f"{name}: unpacks to {_TOO_LARGE}")
     files, folders = [], set()
     for member in members:
-        path = member.filename.replace("\\", "/")
+        is_utf8 = member.flag_bits & 0x800
+        path = (_BACKSLASH if is_utf8 else _LEGACY_BACKSLASH).sub("/", member.orig_filename)
         parts = tuple(part for part in path.split("/") if part not in ("", ".", ".."))
         folders.add(parts if path.endswith("/") else parts[:-1])
         if path.endswith("/") or not parts or any(map(_is_system_file, parts)):

@@ -24,7 +24,7 @@ def fingerprints(pictures: Values) -> NDArray[np.uint64]:
 
 
 def count_training_samples(data: LabelledSet) -> int:
-    if data.stored(0).shape not in _TRAINING_SHAPES:
+    if data.is_ink or data.stored(0).shape not in _TRAINING_SHAPES:
         return 0
     try:
         pictures = data.values()

@@ -8,14 +8,14 @@ import numpy as np
 
 from digitree.core.data.bitmaps import has_bitmap_rows, read_bitmap
 from digitree.core.data.files import File
-from digitree.core.data.labelled import LabelledSet, Values, check_size
+from digitree.core.data.labelled import LabelledSet, Values, check_size, checked_labels
 from digitree.core.errors import DataError
 from digitree.core.progress import Progress
 
 _DIGITS = frozenset("0123456789")
 _LABELLED_NAME = re.compile(r"[0-9][_-]")
 _WHOLE_SET = re.compile(
-    r"(\.(csv|tsv|npz|tra|tes|windep)|images.*ubyte|images.*idx3?)(\.gz)?$", re.IGNORECASE
+    r"(\.(csv|tsv|xlsx|npz|tra|tes|windep)|images.*ubyte|images.*idx3?)(\.gz)?$", re.IGNORECASE
 )
 _IDX_LABELS = re.compile(r"labels.*(ubyte|idx1?)(\.gz)?$", re.IGNORECASE)
 _SUBSETS = {
@@ -73,7 +73,7 @@ def empty_split_folder(folders: set[tuple[str, ...]], used: list[File]) -> str |
 
 
 def read_samples(name: str, files: list[File], progress: Progress) -> LabelledSet:
-    labels = _labels(files)
+    labels = _labels(name, files)
     samples: list[Values | File] = []
     values = 0
     for done, file in enumerate(files):
@@ -95,14 +95,17 @@ def _subset(parts: Sequence[str]) -> str | None:
     return None
 
 
-def _labels(files: list[File]) -> Values:
+def _labels(name: str, files: list[File]) -> Values:
     by_folder, by_name = list(map(_folder_label, files)), list(map(_name_label, files))
+    named_folders = [file.parts[-2] if len(file.parts) > 1 else "" for file in files]
+    if not any(by_folder + by_name) and all(named_folders) and len(set(named_folders)) > 1:
+        return checked_labels(name, np.array(named_folders), ["/".join(f.parts) for f in files])
     # A folder overrules a stray name, but not a scheme that covers every file.
     two_schemes = all(by_name)
     for file, folder, named in zip(files, by_folder, by_name, strict=True):
         if not folder and not named:
             raise DataError(
-                f"{file.name}: has no label; put it in a folder named for its digit (7/a.png), "
+                f"{file.name}: has no label; put it in a folder named for its label (7/a.png), "
                 "or start its name with the digit (7_a.png)"
             )
         if two_schemes and folder and folder != named:

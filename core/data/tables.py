@@ -2,32 +2,38 @@
 
 import csv
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from io import BytesIO, TextIOWrapper
+from functools import partial
+from io import BytesIO, StringIO, TextIOWrapper
 from itertools import chain
-from math import isqrt
 from typing import Any
 
 import numpy as np
 
+from digitree.core.concurrency.process import Cancelled
 from digitree.core.data.files import check_line_count
 from digitree.core.data.labelled import LabelledSet, Values, check_size, from_arrays
-from digitree.core.errors import DataError, LabelColumnError
+from digitree.core.data.table_columns import (
+    LABEL_NAMES,
+    NUMBER,
+    WRITER_NAME,
+    Table,
+    find_columns,
+    names_rows,
+)
+from digitree.core.errors import DataError
 from digitree.core.progress import Progress
 
 MAX_LINE_LENGTH = 10_000_000
 
-_LABEL_NAMES = ("label", "labels", "class", "digit", "target")
-_ROW_NAMES = ("id", "index", "imageid", "unnamed: 0")
 _MISSING = ("na", "n/a", "#n/a", "null", "none", "?", "-")
 _MOST_TITLE_ROWS = 100
 _CHARACTERS_A_BLOCK = 2_000_000
 _HAS_CONTENT = re.compile(r'[^\s,;|"]')
-_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|-?inf", re.I | re.ASCII)
-_NUMBERED_NAME = re.compile(r"(\D*)(\d{1,9})")
-_COMMA_IN_NUMBER = re.compile(r",\d")
+_COMMA_IN_NUMBER = re.compile(r",(?=\d)")
 # A comma that cannot be a thousands separator, as it could in 1,234.
 _DECIMAL_COMMA = re.compile(r"(?<!\d)0?,\d|,(?!\d{3}(?!\d))")
 
@@ -40,7 +46,7 @@ class _TableFormat:
     delimiter: str | None  # None for runs of spaces
     header: list[str]  # a lower-case name or "" for each column
     margin: int  # a sheet may have empty columns on the left
-    ignored: frozenset[int]  # columns of names or remarks
+    wordy: frozenset[int]  # columns that are kept as text
 
 
 def read_table(
@@ -68,26 +74,89 @@ def read_table(
             "save the table with decimal points and no thousands separators"
         )
 
-    table = np.concatenate(blocks)
-    ignored = form.ignored | ({0} if _only_numbers_the_rows(form.header, table) else set())
-    columns = [column for column in range(table.shape[1]) if column not in ignored]
-    label = _label_index(form, table, columns, numbers, label_column)
-    pixels = _pixel_columns(form.header, [column for column in columns if column != label])
-    ignored |= set(columns) - {label, *pixels}
-    names = [f"line {number}" for number in numbers]
+    texts = {c: [text for _, cells in blocks for text in cells[c]] for c in form.wordy}
+    values = np.concatenate([values for values, _ in blocks])
+    return _as_set(Table(name, form.header, form.margin, values, texts, numbers), label_column)
+
+
+def is_wide_text(content: bytes) -> bool:
+    """Excel's "Unicode Text" is UTF-16, and so is what PowerShell writes."""
+    return content.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+
+
+def sheet_as_text(name: str, content: bytes, progress: Progress) -> bytes:
+    """A workbook's only sheet, as CSV with a line for each of its rows."""
+    from openpyxl import load_workbook
+
+    text, size = StringIO(), 0
+    writer = csv.writer(text, lineterminator="\n")
+    try:
+        sheets = load_workbook(BytesIO(content), read_only=True, data_only=True).worksheets
+        for sheet in sheets:
+            sheet.reset_dimensions()  # some programs declare a wrong size
+        filled = [sheet for sheet in sheets if any(any(row) for row in sheet.values)]
+        if len(filled) > 1:
+            raise DataError(f"{name}: has {len(filled)} sheets; save the one to read as CSV")
+        for done, row in enumerate(filled[0].values if filled else ()):
+            progress("Reading", done, 0)
+            check_size(name, done, size := size + len(row))
+            writer.writerow(" ".join(c.split()) if isinstance(c, str) else c for c in row)
+    except (DataError, Cancelled, MemoryError):
+        raise
+    except Exception as error:  # openpyxl raises all kinds for a damaged file
+        raise DataError(f"{name}: is damaged or cut off ({error})") from error
+    return text.getvalue().encode()
+
+
+def _as_set(table: Table, label_column: str | None) -> LabelledSet:
+    name, header = table.name, table.header
+    label, pixels = find_columns(table, label_column)
+    names = [f"line {number}" for number in table.lines]
     run = range(pixels[0], pixels[-1] + 1)  # a slice copies faster than a selection
-    values = table[:, run.start : run.stop] if pixels == list(run) else table.take(pixels, axis=1)
-    found = from_arrays(name, values, table[:, label], names)
-    places = [form.margin + column + 1 for column in sorted(ignored)[:5]]
-    notes = (f"{name}: passed over column {place}, which holds no pixels" for place in places)
-    return replace(found, notes=tuple(notes))
+    values = (
+        table.numbers[:, run.start : run.stop]
+        if pixels == list(run)
+        else table.numbers.take(pixels, axis=1)
+    )
+    labels = _labels(table, label, names) if label in table.texts else table.numbers[:, label]
+    found = from_arrays(name, values, labels, names)
+    writer = next((c for c in table.texts if header[c] == WRITER_NAME and c != label), None)
+    unused = sorted(set(range(len(header))) - {label, writer, *pixels})
+    places = [table.margin + column + 1 for column in unused[:5]]
+    kind = "pixels" if found.stored(0).ndim == 2 else "measurements"
+    return replace(
+        found,
+        notes=tuple(
+            f"{name}: passed over column {place}, which holds no {kind}" for place in places
+        ),
+        writers=() if writer is None else table.texts[writer],
+        columns=() if kind == "pixels" else tuple(header[column] for column in pixels),
+    )
+
+
+def _labels(table: Table, column: int, names: list[str]) -> Values:
+    """Among numbers, a word that stands once is a slip, and a missing label is one anywhere."""
+    texts = table.texts[column]
+    counts = Counter(texts)
+    words = [text for text in counts if not NUMBER.fullmatch(text)]
+    is_numeric = 2 * sum(counts[word] for word in words) < len(texts)
+    for word in words:
+        if not word or (is_numeric and (counts[word] == 1 or word.lower() in _MISSING)):
+            problem = f"holds {word[:30]!r}, not a number" if word else "is empty"
+            place = table.margin + column + 1
+            raise DataError(f"{table.name}, {names[texts.index(word)]}: column {place} {problem}")
+    if words:
+        return np.array(texts, object)
+    numbers = np.array([float(text.replace(",", ".")) for text in texts])
+    return numbers.astype(int) if np.isin(numbers, np.arange(1000)).all() else numbers
 
 
 def _blocks(name: str, content: bytes, progress: Progress) -> Iterator[list[_NumberedLine]]:
     """The lines that are not empty rows, with their numbers, a few megabytes at a time."""
     block: list[_NumberedLine] = []
     size = 0
-    with TextIOWrapper(BytesIO(content), "utf-8-sig", errors="replace") as text:
+    encoding = "utf-16" if is_wide_text(content) else "utf-8-sig"
+    with TextIOWrapper(BytesIO(content), encoding, errors="replace") as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_LENGTH + 1), ""), 1):
             if len(line) > MAX_LINE_LENGTH:
                 raise DataError(
@@ -119,9 +188,11 @@ def _find_format(name: str, block: list[_NumberedLine]) -> tuple[_TableFormat, l
 
     names: list[str] = []
     for index, text in enumerate(head):
-        cells = _cells(text.lower(), delimiter)
+        cells = _cells(
+            text.lower().removeprefix("#").lstrip(" "), delimiter
+        )  # as NumPy marks a header
         filled = list(filter(None, cells))
-        if 2 * len(filled) <= width and not all(map(_NUMBER.fullmatch, filled)):
+        if 2 * len(filled) <= width and not all(map(NUMBER.fullmatch, filled)):
             continue  # a title
         if _is_heading(filled):
             names = cells
@@ -132,24 +203,23 @@ def _find_format(name: str, block: list[_NumberedLine]) -> tuple[_TableFormat, l
                 f"{name}, line {block[index][0]}: {width} values, but the header names more columns"
             )
         header = (names[margin:] + [""] * width)[:width]
-        ignored = _wordy_columns(
+        wordy = _wordy_columns(
             header, [_trimmed(row, delimiter) for row in head[index:]], delimiter
         )
-        return _TableFormat(name, delimiter, header, margin, ignored), block[index:]
+        return _TableFormat(name, delimiter, header, margin, wordy), block[index:]
     raise DataError(f"{name}: holds no rows of numbers")
 
 
 def _wordy_columns(header: list[str], rows: list[str], delimiter: str | None) -> frozenset[int]:
-    """The columns headed as row names, and those that hold words in every one of `rows`."""
-    wordy = {i for i, name in enumerate(header) if name not in _LABEL_NAMES and len(rows) > 1}
+    """The columns headed as names or labels, and those that hold words in every one of `rows`."""
+    wordy = set(range(len(header))) if len(rows) > 1 else set()
     for row in rows:
         if not wordy:
             break
         cells = _cells(row, delimiter)
-        wordy = {
-            i for i in wordy if i < len(cells) and cells[i] and not _NUMBER.fullmatch(cells[i])
-        }
-    return frozenset(wordy | {i for i, name in enumerate(header) if name in _ROW_NAMES})
+        wordy = {i for i in wordy if i < len(cells) and cells[i] and not NUMBER.fullmatch(cells[i])}
+    headed = {i for i, n in enumerate(header) if n in (*LABEL_NAMES, WRITER_NAME) or names_rows(n)}
+    return frozenset(wordy | headed)
 
 
 def _trimmed(text: str, delimiter: str | None) -> str:
@@ -171,8 +241,8 @@ def _cells(text: str, delimiter: str | None) -> list[str]:
 
 def _is_heading(cells: list[str]) -> bool:
     """A sample with a typing slip must not pass for a heading, or it would vanish."""
-    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell) or cell in _MISSING]
-    if 2 * len(numbers) <= len(cells) or any(cell in _LABEL_NAMES for cell in cells):
+    numbers = [cell for cell in cells if NUMBER.fullmatch(cell) or cell in _MISSING]
+    if 2 * len(numbers) <= len(cells) or any(cell in LABEL_NAMES for cell in cells):
         return True
     # pandas names columns 0, 1, 2 and so on, and starts again at 0 for labels that were joined on.
     counting = [str(count) for count in range(len(numbers) + 1)]
@@ -180,16 +250,24 @@ def _is_heading(cells: list[str]) -> bool:
     return len(numbers) >= 16 and numbers in forms
 
 
-def _parse(form: _TableFormat, block: list[_NumberedLine]) -> Values:
+def _parse(form: _TableFormat, block: list[_NumberedLine]) -> tuple[Values, dict[int, list[str]]]:
+    """The numbers, and the cells of each column that is kept as text."""
     texts = [_trimmed(text, form.delimiter) for _, text in block]
     if form.delimiter != ",":
-        texts = [text.replace(",", ".") for text in texts]
-    ignored: Any = dict.fromkeys(form.ignored, lambda _: 0)
+        texts = [_COMMA_IN_NUMBER.sub(".", text) for text in texts]
+    cells: dict[int, list[str]] = {}
+
+    def keep(column: int, cell: str) -> int:
+        cells[column].append(cell.strip())
+        return 0
+
+    keepers: Any = {column: partial(keep, column) for column in form.wordy}
 
     def load(rows: list[str], dtype: type) -> Values | None:
+        cells.update({column: [] for column in form.wordy})
         try:
             table: Values = np.loadtxt(
-                rows, dtype, None, form.delimiter, ignored or None, ndmin=2, quotechar='"'
+                rows, dtype, None, form.delimiter, keepers or None, ndmin=2, quotechar='"'
             )
         except ValueError:
             return None
@@ -198,7 +276,7 @@ def _parse(form: _TableFormat, block: list[_NumberedLine]) -> Values:
     # Bytes parse faster than floats, take an eighth of the memory, and are the usual case.
     for dtype in (np.uint8, np.float64):
         if (table := load(texts, dtype)) is not None:
-            return table
+            return table, cells
     culprit = next((i for i, text in enumerate(texts) if load([text], np.float64) is None), 0)
     raise DataError(
         f"{form.name}, line {block[culprit][0]}: {_what_is_wrong(form, block[culprit][1])}"
@@ -213,70 +291,9 @@ def _what_is_wrong(form: _TableFormat, text: str) -> str:
         return f"{count} value{'s' * (count != 1)}, but the other rows have {width}"
     for column, cell in enumerate(cells[:width]):
         misplaced_comma = form.delimiter == "," and "," in cell
-        if column not in form.ignored and (misplaced_comma or not _NUMBER.fullmatch(cell)):
+        if not cell or (
+            column not in form.wordy and (misplaced_comma or not NUMBER.fullmatch(cell))
+        ):
             problem = f"holds {cell[:30]!r}, not a number" if cell else "is empty"
             return f"column {form.margin + column + 1} {problem}"
     return "is no row of numbers"
-
-
-def _only_numbers_the_rows(header: list[str], table: Values) -> bool:
-    """Whether the first column is an index, such as pandas and R write without a name."""
-    first = table[:, 0]
-    unnamed = any(header) and not header[0] and len(np.unique(first)) == len(first)
-    counting = len(first) > 10 and np.array_equal(first, first[0] + np.arange(len(first)))
-    return table.shape[1] > 2 and header[0] not in _LABEL_NAMES and (unnamed or counting)
-
-
-def _pixel_columns(header: list[str], columns: list[int]) -> list[int]:
-    """Columns that a tool has sorted as pixel1, pixel10, pixel2 go back in their order.
-
-    When such columns fill a square picture, others beside them, such as a writer, are no pixels.
-    """
-    named = {c: match for c in columns if (match := _NUMBERED_NAME.fullmatch(header[c]))}
-    square = len(named) >= 64 and isqrt(len(named)) ** 2 == len(named)
-    if len({match[1] for match in named.values()}) != 1 or not (square or [*named] == columns):
-        return columns
-    return sorted(named, key=lambda column: int(named[column][2]))
-
-
-def _label_index(
-    form: _TableFormat, table: Values, columns: list[int], numbers: list[int], chosen: str | None
-) -> int:
-    name, header = form.name, form.header
-    if len(columns) < 2:
-        raise DataError(f"{name}, line {numbers[0]}: a row needs values and a label")
-    if chosen is not None:
-        choices = {"first": columns[0], "last": columns[-1], "-1": columns[-1]}
-        choices |= {str(form.margin + column + 1): column for column in columns}
-        choices |= {header[column]: column for column in columns if header[column]}
-        if (column := choices.get(chosen.strip().lower())) is None:
-            raise LabelColumnError(
-                f"{name}: has no column {chosen!r} among its {form.margin + len(header)}"
-            )
-        return column
-    for label_name in _LABEL_NAMES:
-        if header.count(label_name) == 1:
-            return header.index(label_name)
-
-    side = isqrt(len(columns))
-    if side >= 8 and side * side == len(columns):
-        raise LabelColumnError(
-            f"{name}: its {len(columns)} columns fill a picture of {side}×{side}, "
-            "so it may have no labels"
-        )
-    fitting, reasons = [], []
-    for end, column in (("first", columns[0]), ("last", columns[-1])):
-        values = table[:, column]
-        if len(others := np.flatnonzero(~np.isin(values, np.arange(10)))):
-            reasons.append(f"the {end} holds {values[others[0]]:g} in line {numbers[others[0]]}")
-        elif values.min() == values.max():
-            reasons.append(f"the {end} is always {values[0]:g}")
-        else:
-            fitting.append(column)
-    if len(fitting) == 1:
-        return fitting[0]
-    if fitting:
-        raise LabelColumnError(f"{name}: both the first and the last column could be the labels")
-    raise LabelColumnError(
-        f"{name}: found no column of labels from 0 to 9 ({' and '.join(reasons)})"
-    )

@@ -1,19 +1,16 @@
 """What to evaluate, and how."""
 
 import os
+import re
 import shlex
 from dataclasses import dataclass, fields, replace
-from subprocess import list2cmdline
 
 from digitree.core.data.datasets import BUILTIN_MNIST, SKLEARN_DIGITS, DataSource
 from digitree.core.errors import InputError
 from digitree.core.model import settings
 
-EVALUATED_FEATURES = (*settings.FEATURES, "raw")
 EVALUATED_SEARCHERS = (*settings.SEARCHERS, "sklearn")
 SPLIT_RULES = ("variance", "cycle")
-BUILTIN = "builtin"
-"""As `train`: the built-in references, even when the data brings its own."""
 
 _ALWAYS_SHOWN = ("features", "k", "p", "search")
 
@@ -34,13 +31,16 @@ class Experiment:
     search: tuple[str, ...] = ("kdtree",)
     split_rule: str = "variance"
     sweep: int = 0  # also score every k up to this one
+    vote: str | None = None  # by default a majority for raw features, and else by distance
+    by_writer: bool = False  # split the writers, not the samples
+    skip: float | None = None  # test only on what a split of this share would
+    rescale: bool = False  # crop and scale test samples to the raw references' size and range
 
     def __post_init__(self) -> None:
-        settings.Settings(grid=self.grid, k=self.k, p=self.p)
+        settings.Settings(self.grid, self.features, self.k, self.p, vote=self.voting)
         names = self.search.split(",") if isinstance(self.search, str) else self.search
         object.__setattr__(self, "search", tuple(dict.fromkeys(name.strip() for name in names)))
         for name, values, allowed in (
-            ("features", [self.features], EVALUATED_FEATURES),
             ("search", self.search or [""], EVALUATED_SEARCHERS),
             ("the split rule", [self.split_rule], SPLIT_RULES),
         ):
@@ -49,12 +49,25 @@ class Experiment:
                     raise InputError(f"{name} must be {' or '.join(allowed)}, not {value!r}")
         if self.split is not None and self.train is not None:
             raise InputError("the references come from a train set or from a split, not both")
-        if self.split is not None and not 0 < self.split < 1:
-            raise InputError(f"the split must lie between 0 and 1, not {self.split:g}")
+        if self.split is not None and self.skip is not None:
+            raise InputError("a share of the data is either split off or skipped, not both")
+        if self.share is not None and not 0 < self.share < 1:
+            raise InputError(f"the split must lie between 0 and 1, not {self.share:g}")
+        if self.by_writer and self.share is None:
+            raise InputError("splitting by writer needs a split")
         if not 0 <= self.seed < 2**32:
             raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {self.seed}")
         if self.sweep < 0:
             raise InputError(f"the sweep cannot be negative, as {self.sweep} is")
+
+    @property
+    def share(self) -> float | None:
+        """Of the data that is not tested."""
+        return self.skip if self.split is None else self.split
+
+    @property
+    def voting(self) -> str:
+        return self.vote or ("majority" if self.features == "raw" else "distance")
 
     def arguments(self) -> list[str]:
         """What follows `digitree-cli evaluate` to run this experiment."""
@@ -62,14 +75,24 @@ class Experiment:
         words = [os.curdir + os.sep + data if data.startswith("-") else data]
         for option in fields(self)[1:]:
             name, value = option.name, getattr(self, option.name)
-            shown = name in _ALWAYS_SHOWN or (name == "seed" and self.split is not None)
+            shown = name in _ALWAYS_SHOWN or (name == "seed" and self.share is not None)
             if shown or value != option.default:
-                words += ["-" * min(len(name), 2) + name.replace("_", "-"), _word(value)]
+                words.append("-" * min(len(name), 2) + name.replace("_", "-"))
+                words += [] if value is True else [_word(value)]
         return words
 
     def command(self) -> str:
         words = ["digitree-cli", "evaluate", *self.arguments()]
-        return list2cmdline(words) if os.name == "nt" else shlex.join(words)
+        return " ".join(map(windows_word, words)) if os.name == "nt" else shlex.join(words)
+
+
+def windows_word(word: str) -> str:
+    """Quoted for PowerShell, and for the Command Prompt too where one form suits both."""
+    if re.fullmatch(r"[\w.:/\\-]+", word):
+        return word
+    if re.search(r'[$`%"“”„]', word):  # each shell expands some of these within double quotes
+        return "'" + re.sub(r"['‘’‚‛]", r"\g<0>\g<0>", word) + "'"  # noqa: RUF001
+    return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", word) + '"'
 
 
 def _word(value: object) -> str:
@@ -86,5 +109,5 @@ def preset_a() -> tuple[Experiment, ...]:
 def preset_b(data: Experiment | None = None) -> tuple[Experiment, ...]:
     """The race of tree against brute force, on the data of `data` or else on MNIST."""
     data = data or Experiment(BUILTIN_MNIST, split=0.8)
-    race = replace(data, features="raw", grid=32, p=2, search=settings.SEARCHERS)
+    race = replace(data, features="raw", vote=None, grid=32, p=2, search=settings.SEARCHERS)
     return tuple(replace(race, k=k, split_rule="cycle") for k in (3, 1))

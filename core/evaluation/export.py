@@ -8,9 +8,9 @@ from io import StringIO
 from os import PathLike
 from pathlib import Path
 
-from digitree.core.data.saving import replacing
 from digitree.core.data.spreadsheets import as_text
 from digitree.core.evaluation.report import Report
+from digitree.core.saving import replacing
 
 _RUN_FIELDS = (
     "search",
@@ -33,6 +33,7 @@ def json_text(report: Report) -> str:
     return json.dumps(
         {
             "command": report.experiment.command(),
+            "classes": report.classes,
             "references": report.reference_count,
             "dimensions": report.dimensions,
             "duplicates": report.duplicates,
@@ -50,7 +51,8 @@ def csv_text(report: Report) -> str:
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(["sample", "label", *(run.search for run in report.runs)])
     answers = (run.predicted.tolist() for run in report.runs)
-    writer.writerows(zip(map(as_text, report.names), report.labels.tolist(), *answers, strict=True))
+    for row in zip(report.names, report.labels.tolist(), *answers, strict=True):
+        writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in row)
     return text.getvalue()
 
 

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from digitree.core.data.labelled import Values
 from digitree.core.evaluation.experiment import Experiment
-from digitree.core.features.ink import Bitmap
+from digitree.core.features.axes import Axes
+from digitree.core.labels import Label
 from digitree.core.model.references import References
-from digitree.core.model.results import Label, Neighbor
+from digitree.core.model.results import Neighbor, Query
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +44,10 @@ class Run:
 class Evidence:
     """Each test sample's picture and the neighbours that the first searcher found for it."""
 
-    images: Bitmap
-    references: References  # those that voted, with thumbnails for images
+    images: Values  # bitmaps, or rows that are no pictures
+    points: Values
+    axes: Axes
+    references: References  # those that voted
     rows: NDArray[np.integer]  # in `references`, for each test sample
     distances: NDArray[np.float64]
     weights: NDArray[np.float64]
@@ -88,6 +91,11 @@ class Report:
         """The misread test samples, by true label."""
         wrong = np.flatnonzero(self.labels != self.runs[0].predicted)
         return sorted(wrong.tolist(), key=self.labels.item)
+
+    def query(self, sample: int) -> Query:
+        assert self.evidence
+        kept = self.evidence
+        return Query(kept.images[sample], kept.points[sample], kept.axes, self.experiment.p)
 
     def neighbors(self, sample: int) -> list[Neighbor]:
         if self.evidence is None:

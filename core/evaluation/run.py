@@ -3,28 +3,32 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from digitree.core.data.fingerprints import count_training_samples
-from digitree.core.data.labelled import LabelledSet, Values, size_text
-from digitree.core.errors import DataError, RawReferencesError
+from digitree.core.data.labelled import Values, size_text
+from digitree.core.errors import DataError, RawSizeError
 from digitree.core.evaluation.experiment import Experiment
-from digitree.core.evaluation.normalising import grids_of
-from digitree.core.evaluation.preview import thumbnails
 from digitree.core.evaluation.report import Evidence, Report, Run
 from digitree.core.evaluation.split import Split, load_split
-from digitree.core.evaluation.timing import QUERY_BATCH, TimedSearch, timed_search
+from digitree.core.evaluation.timing import TimedSearch, timed_search
 from digitree.core.features.coordinates import Features
-from digitree.core.model.references import References, builtin_references
-from digitree.core.model.results import Label
+from digitree.core.labels import DIGITS, Label, class_indices, in_order, label_array
+from digitree.core.model.references import (
+    References,
+    builtin_references,
+    describe_set,
+    features_for,
+)
 from digitree.core.progress import Progress
+from digitree.core.search import SearchResult
 
 
 def run_experiment(experiment: Experiment, progress: Progress, evidence: bool) -> Report:
     split = load_split(experiment, progress)
-    train, test = _describe_split(split, experiment, progress)
+    features, train, test = _describe_split(split, experiment, progress)
     searches = [
-        timed_search(name, train, test.points, experiment, progress) for name in experiment.search
+        timed_search(name, features, train, test.points, experiment, progress)
+        for name in experiment.search
     ]
     first = searches[0]
     classes = _classes(first.model.classes, test.labels)
@@ -36,7 +40,9 @@ def run_experiment(experiment: Experiment, progress: Progress, evidence: bool) -
     # The nearest k of a wider search are the answer for every smaller k.
     widest, wide = min(experiment.sweep, len(train)), first
     if widest > experiment.k:
-        wide = timed_search("kdtree", train, test.points, replace(experiment, k=widest), progress)
+        wide = timed_search(
+            "kdtree", features, train, test.points, replace(experiment, k=widest), progress
+        )
     by_k = [float(np.mean(_predict(wide, k) == test.labels)) for k in range(1, widest + 1)]
 
     # The built-in grids are stored in 16 greys, whose errors average out at 8×8.
@@ -48,7 +54,7 @@ def run_experiment(experiment: Experiment, progress: Progress, evidence: bool) -
         classes=classes,
         runs=tuple(runs),
         duplicates=_count_duplicates(
-            train.images[first.found.indices[:, 0]], test.images, tolerance
+            train, test, first.found, None if features.name == "raw" else tolerance
         ),
         trained_on=count_training_samples(split.test) if experiment.features == "shape" else 0,
         accuracy_by_k=tuple(by_k),
@@ -61,57 +67,51 @@ def run_experiment(experiment: Experiment, progress: Progress, evidence: bool) -
 
 def _describe_split(
     split: Split, experiment: Experiment, progress: Progress
-) -> tuple[References, References]:
-    features = Features(experiment.features, experiment.grid)
-    if split.train is not None:
-        name, train = split.train.name, _describe(split.train, features, progress)
-    elif features.name == "raw":
-        raise RawReferencesError(
-            f"{split.test.name}: raw features need references stored like the test samples, "
-            "so not the built-in ones"
-        )
-    else:
+) -> tuple[Features, References, References]:
+    features = features_for(split.train, Features(experiment.features, experiment.grid))
+    name = "the built-in references" if split.train is None else split.train.name
+    rescale = experiment.rescale or (split.train is not None and split.train.is_ink)
+    if features.name == "raw" and not (rescale or split.test.is_ink):
+        if split.train is None:
+            raise RawSizeError(
+                f"{split.test.name}: raw features need references stored like the test samples, "
+                "so not the built-in ones"
+            )
+        sizes = [size_text(data.stored(0)) for data in (split.test, split.train)]
+        if sizes[0] != sizes[1]:
+            raise RawSizeError(
+                f"{split.test.name}: its samples are {sizes[0]} but those of {name} "
+                f"are {sizes[1]}, and raw features need one size"
+            )
+    elif split.train is not None:
+        split.train.check_pictures()
+    if split.train is None:
         progress("Loading the references", 0, 0)
-        name, train = "the built-in references", builtin_references(features)
+        train = builtin_references(features)
+    else:
+        train = describe_set(split.train, features, progress)
     if (count := len(train)) < experiment.k:
         raise DataError(f"{name}: k={experiment.k} needs as many references, but there are {count}")
-    test = _describe(split.test, features, progress)
-    if train.images.shape[1:] != test.images.shape[1:]:
-        raise DataError(
-            f"{split.test.name}: its samples are {size_text(test.images[0])} but those of {name} "
-            f"are {size_text(train.images[0])}; raw features need one size"
-        )
-    return train, test
-
-
-def _describe(data: LabelledSet, features: Features, progress: Progress) -> References:
-    if features.name == "raw":
-        values = data.values(progress)
-        return References.of(data.labels, values, features.describe(values), data.names)
-    grids, batches = grids_of(data, features.grid, progress), []
-    for start in range(0, len(grids), QUERY_BATCH):
-        progress("Describing", start, len(grids))
-        batches.append(features.describe(grids[start : start + QUERY_BATCH]))
-    return References.of(data.labels, grids, np.concatenate(batches), data.names)
+    return features, train, describe_set(split.test, features, progress, rescale)
 
 
 def _classes(known: tuple[Label, ...], tested: Values) -> tuple[Label, ...]:
     """Digits keep all ten rows of the confusion matrix, so that a digit is its own index."""
-    labels, digits = dict.fromkeys([*known, *np.unique(tested).tolist()]), tuple(range(10))
-    return digits if labels.keys() <= set(digits) else tuple(labels)
+    labels = in_order([*known, *tested.tolist()])
+    return DIGITS if set(labels) <= set(DIGITS) else labels
 
 
 def _predict(search: TimedSearch, k: int) -> Values:
     model, found = search.model, search.found
     winners, _ = model.count_votes(found.indices[:, :k], model.weights(found.distances[:, :k]))
-    return np.array(model.classes)[winners]
+    return label_array(model.classes)[winners]
 
 
 def _score(
     name: str, search: TimedSearch, first: TimedSearch, labels: Values, classes: tuple[Label, ...]
 ) -> Run:
     predicted, found = _predict(search, search.model.k), search.found
-    truths, answers = ((values[:, None] == classes).argmax(1) for values in (labels, predicted))
+    truths, answers = (class_indices(values, classes) for values in (labels, predicted))
     confusion = np.zeros((len(classes), len(classes)), np.int64)
     np.add.at(confusion, (truths, answers), 1)
     return Run(
@@ -126,18 +126,27 @@ def _score(
     )
 
 
-def _count_duplicates(nearest: Values, images: Values, tolerance: int) -> int:
+def _count_duplicates(
+    train: References, test: References, found: SearchResult, tolerance: int | None
+) -> int:
     """A sample's duplicate, if it has one, is its nearest neighbour."""
-    same: NDArray[np.bool_] = nearest == images
-    if tolerance:
-        same = np.maximum(nearest, images) - np.minimum(nearest, images) <= tolerance
+    if tolerance is None:
+        return int((found.distances[:, 0] == 0).sum())
+    nearest, images = train.images[found.indices[:, 0]], test.images
+    same = np.maximum(nearest, images) - np.minimum(nearest, images) <= tolerance
     return int(same.reshape(len(same), -1).all(axis=1).sum())
 
 
 def _evidence(train: References, test: References, search: TimedSearch) -> Evidence:
     indices, distances, *_ = search.found
     used, rows = np.unique(indices, return_inverse=True)
-    shown = train.take(used)
-    shown = replace(shown, images=thumbnails(shown.images), points=np.empty((len(used), 0)))
-    weights = search.model.weights(distances)
-    return Evidence(thumbnails(test.images), shown, rows.reshape(indices.shape), distances, weights)
+    weights, axes = search.model.weights(distances), search.model.features.axes
+    return Evidence(
+        test.images,
+        test.points,
+        axes,
+        train.take(used),
+        rows.reshape(indices.shape),
+        distances,
+        weights,
+    )

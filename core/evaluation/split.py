@@ -7,7 +7,8 @@ import numpy as np
 from digitree.core.data.datasets import load_data
 from digitree.core.data.labelled import LabelledSet, TrainAndTest
 from digitree.core.errors import DataError
-from digitree.core.evaluation.experiment import BUILTIN, Experiment
+from digitree.core.evaluation.experiment import Experiment
+from digitree.core.model.settings import BUILTIN
 from digitree.core.progress import Progress
 
 
@@ -31,9 +32,11 @@ def load_split(experiment: Experiment, progress: Progress) -> Split:
 def _choose(
     data: LabelledSet | TrainAndTest, experiment: Experiment, progress: Progress
 ) -> tuple[LabelledSet | None, LabelledSet]:
-    if experiment.split is not None:
+    if experiment.share is not None:
         whole = _pooled(data, str(experiment.data)) if isinstance(data, TrainAndTest) else data
-        return _random_split(whole, experiment.split, experiment.seed)
+        divide = _split_writers if experiment.by_writer else _random_split
+        parts = divide(whole, experiment.share, experiment.seed)
+        data = parts if experiment.skip is None else parts.test
     if experiment.train is None and isinstance(data, TrainAndTest):
         return data
     test = _subset(data, "test")
@@ -54,6 +57,22 @@ def _random_split(whole: LabelledSet, share: float, seed: int) -> TrainAndTest:
     return TrainAndTest(whole.take(order[:count]), whole.take(order[count:]))
 
 
+def _split_writers(whole: LabelledSet, share: float, seed: int) -> TrainAndTest:
+    """So that no test sample has a reference from the same hand."""
+    writers = sorted(set(whole.writers))
+    if len(writers) < 2:
+        found = "has only one" if writers else "names none"
+        raise DataError(f"{whole.name}: a split by writer needs two writers, but it {found}")
+    count = min(max(int(len(writers) * share), 1), len(writers) - 1)
+    tested = [
+        writers[n] for n in sorted(np.random.RandomState(seed).permutation(len(writers))[count:])
+    ]
+    is_tested = np.isin(whole.writers, tested)
+    names = ", ".join(tested[:8]) + (f" and {len(tested) - 8:,} more" if tested[8:] else "")
+    whole = replace(whole, notes=(*whole.notes, f"Tested on the writing of {names}"))
+    return TrainAndTest(*(whole.take(np.flatnonzero(part)) for part in (~is_tested, is_tested)))
+
+
 def _subset(data: LabelledSet | TrainAndTest, which: str) -> LabelledSet:
     if isinstance(data, LabelledSet):
         return data
@@ -62,12 +81,14 @@ def _subset(data: LabelledSet | TrainAndTest, which: str) -> LabelledSet:
 
 
 def _pooled(data: TrainAndTest, name: str) -> LabelledSet:
-    return LabelledSet(
-        name,
-        [*data.train.samples, *data.test.samples],
-        np.concatenate([data.train.labels, data.test.labels]),
-        [*data.train.names, *data.test.names],
-        (
+    return replace(
+        data.train,
+        name=name,
+        samples=[*data.train.samples, *data.test.samples],
+        labels=np.concatenate([data.train.labels, data.test.labels]),
+        names=[*data.train.names, *data.test.names],
+        writers=[*data.train.writers, *data.test.writers] if all(d.writers for d in data) else (),
+        notes=(
             *data.train.notes,
             *data.test.notes,
             f"{name}: pooled its train and test sets before the split",

@@ -15,7 +15,7 @@ from digitree.core.model.references import References
 from digitree.core.progress import Progress
 from digitree.core.search import SearchResult, TextbookTree
 
-QUERY_BATCH = 1000  # queries, the same for every searcher
+_QUERY_BATCH = 1000  # queries, the same for every searcher
 
 _WARM_UP_POINTS = 200
 _STAGE_NAMES = {
@@ -35,21 +35,24 @@ class TimedSearch:
 
 
 def timed_search(
-    name: str, references: References, queries: Values, experiment: Experiment, progress: Progress
+    name: str,
+    features: Features,
+    references: References,
+    queries: Values,
+    experiment: Experiment,
+    progress: Progress,
 ) -> TimedSearch:
     progress(f"Preparing {_STAGE_NAMES[name]}", 0, 0)
     k, p = experiment.k, experiment.p
     # Loading or compiling the kernels is no part of a searcher's time.
-    _build(name, references.points[:_WARM_UP_POINTS], experiment).query(queries[:2], 1, p)
+    _build(name, references.points[:_WARM_UP_POINTS], features, experiment).query(queries[:2], 1, p)
 
     start = perf_counter()
-    searcher = _build(name, references.points, experiment)
+    searcher = _build(name, references.points, features, experiment)
     searcher.query(queries[:1], k, p)  # some of a build waits for the first query's p
     build_seconds = perf_counter() - start
 
-    vote = "majority" if experiment.features == "raw" else "distance"
-    features = Features(experiment.features, experiment.grid)
-    model = Model(features, (Index(references, searcher),), k, p, vote)
+    model = Model(features, (Index(references, searcher),), k, p, experiment.voting)
     found, seconds = _in_batches(
         model.search, queries, f"Searching with {_STAGE_NAMES[name]}", progress
     )
@@ -63,19 +66,19 @@ def _in_batches(
     search: Callable[[Values], SearchResult], queries: Values, stage: str, progress: Progress
 ) -> tuple[SearchResult, float]:
     batches, seconds = [], 0.0
-    for done in range(0, len(queries), QUERY_BATCH):
+    for done in range(0, len(queries), _QUERY_BATCH):
         progress(stage, done, len(queries))
         start = perf_counter()
-        batches.append(search(queries[done : done + QUERY_BATCH]))
+        batches.append(search(queries[done : done + _QUERY_BATCH]))
         seconds += perf_counter() - start
     return SearchResult(*map(np.concatenate, zip(*batches, strict=True))), seconds
 
 
-def _build(name: str, points: Values, experiment: Experiment) -> ExactSearch:
+def _build(name: str, points: Values, features: Features, experiment: Experiment) -> ExactSearch:
     if name == "sklearn":
         from digitree.core.evaluation.peer import SklearnSearcher
 
         return SklearnSearcher(points, experiment.p)
     if name == "textbook":
         return TextbookTree(points, experiment.split_rule)
-    return build_searcher(name, Features(experiment.features, experiment.grid), points)
+    return build_searcher(name, features, points)

@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digitree.core.data.builtin import asset_array
+from digitree.core.features import gradients
 from digitree.core.features.coordinates import Coordinates, class_margins
 from digitree.core.model.vote import ClassIndices, Shares
 
 SURE_SHARE = 0.75  # of the vote
 SURE_CONFIDENCE = 0.94  # needed as well, where confidence is calibrated
 DIGIT_DISTANCE = 5.5  # ink whose nearest `shape` reference is further is taken for no digit
+SYMBOL_DISTANCE = 0.6 * gradients.LENGTH  # the same under `gradients`, for another alphabet
 
 
 @dataclass(frozen=True, eq=False)

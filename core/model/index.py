@@ -2,11 +2,9 @@
 
 from typing import Any, Protocol
 
-import numpy as np
-
 from digitree.core.features.coordinates import Coordinates, Features
+from digitree.core.labels import class_indices, in_order
 from digitree.core.model.references import References
-from digitree.core.model.results import Label
 from digitree.core.search import SEARCHER_CLASSES, KDTree, Searcher, SearchResult
 
 
@@ -21,8 +19,8 @@ class ExactSearch(Protocol):
 class Index:
     def __init__(self, references: References, searcher: ExactSearch) -> None:
         self.references, self.searcher = references, searcher
-        labels, self.class_indices = np.unique(references.labels, return_inverse=True)
-        self.classes: list[Label] = labels.tolist()
+        self.classes = in_order(references.labels.tolist())
+        self.class_indices = class_indices(references.labels, self.classes)
 
 
 def build_searcher(search: str, features: Features, points: Coordinates) -> Searcher:

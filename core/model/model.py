@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,22 +12,21 @@ from numpy.typing import NDArray
 
 from digitree.core.errors import InputError
 from digitree.core.features.coordinates import Coordinates, Features
-from digitree.core.features.grid import ink_to_grid
+from digitree.core.features.gradients import stroke_directions
 from digitree.core.features.ink import Bitmap, Ink
+from digitree.core.labels import Label, in_order
+from digitree.core.model.adaptation import Adaptation
 from digitree.core.model.confidence import (
     DIGIT_DISTANCE,
     SURE_CONFIDENCE,
     SURE_SHARE,
     Calibration,
-    builtin_calibration,
 )
-from digitree.core.model.index import Index, build_searcher
-from digitree.core.model.references import References, builtin_references, taught_references
-from digitree.core.model.results import Label, Neighbor, Prediction
-from digitree.core.model.settings import Settings
+from digitree.core.model.index import Index
+from digitree.core.model.references import References
+from digitree.core.model.results import Neighbor, Prediction, Query
 from digitree.core.model.vote import ClassIndices, Shares, distance_weights, tally_votes
 from digitree.core.search import SearchResult
-from digitree.core.store.samples import SampleStore
 
 # A search lets go of the GIL, so elapsed time would include the wait to get it back.
 # Windows counts a thread's own time only in steps of 16 ms.
@@ -48,6 +47,7 @@ class Model:
     p: float
     vote: str = "distance"  # or "majority"
     calibration: Calibration | None = None
+    adaptation: Adaptation | None = None
 
     def __post_init__(self) -> None:
         if self.k > self.reference_count:
@@ -56,8 +56,11 @@ class Model:
     @cached_property
     def classes(self) -> tuple[Label, ...]:
         """The references' labels, in order: numbers, and then text."""
-        labels = {label for index in self.indexes for label in index.classes}
-        return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
+        return in_order(label for index in self.indexes for label in index.classes)
+
+    @property
+    def has_text_labels(self) -> bool:
+        return isinstance(self.classes[-1], str)
 
     @property
     def reference_count(self) -> int:
@@ -113,15 +116,18 @@ class Model:
     def predict(self, ink: Ink) -> Prediction:
         """Take all of the ink for one digit."""
         grids, points = self.describe([ink])
-        return self.classify(grids[0], points[0])
+        return self.classify(ink, grids[0], points[0])
 
     def describe(self, inks: Sequence[Ink]) -> tuple[Bitmap, Coordinates]:
         """Each digit's grid and coordinates."""
-        grids = np.array([ink_to_grid(ink, self.features.grid) for ink in inks])
+        grids = np.array([self.features.image(ink) for ink in inks])
         return grids, self.features.describe(grids)
 
-    def classify(self, grid: Bitmap, point: Coordinates) -> Prediction:
+    def classify(self, ink: Ink, grid: Bitmap, point: Coordinates) -> Prediction:
         points = point[None]
+        if adaptation := self.adaptation:
+            likeness = adaptation.distances(stroke_directions(grid[None]))
+            points = adaptation.adapted(points, likeness)
         started = _search_clock()
         found = self.search(points)
         seconds = _search_clock() - started
@@ -141,7 +147,10 @@ class Model:
         runner_up = max(outvoted, key=votes.__getitem__, default=None)
         # The calibration was fitted without taught samples, and would doubt them.
         taught = any(neighbor.taught and neighbor.label == label for neighbor in neighbors)
-        calibration = None if taught else self.calibration
+        disputed = bool(adaptation and adaptation.disputes(ink, point, likeness[0], label))
+        if disputed:
+            sure, runner_up = False, int(point[:10].argmax())
+        calibration = None if taught or disputed else self.calibration
         if calibration:
             confidence = calibration.confidence(points[0], int(label), votes[label], nearest)
             sure &= confidence >= SURE_CONFIDENCE
@@ -152,14 +161,14 @@ class Model:
             confidence=confidence,
             calibrated=calibration is not None,
             sure=sure,
+            disputed=disputed,
             runner_up=runner_up,
             nodes_visited=int(found.nodes_visited[0]),
             points_compared=int(found.points_compared[0]),
             search_seconds=seconds,
             votes=tuple(votes.values()),
             neighbors=neighbors,
-            grid=grid,
-            coordinates=points[0],
+            query=Query(grid, points[0], self.features.axes, self.p),
         )
 
     @cached_property
@@ -173,20 +182,3 @@ class Model:
         return np.concatenate(
             [np.array([places[c] for c in i.classes])[i.class_indices] for i in self.indexes]
         )
-
-
-def builtin_model(settings: Settings, store: SampleStore | None = None) -> Model:
-    """The store's present samples, first so that they win ties, and the built-in references."""
-    features = Features(settings.features, settings.grid)
-    indexes = [_builtin_index(features, settings.search)]
-    if store is not None and (taught := taught_references(store, features)):
-        indexes.insert(0, Index(taught, build_searcher(settings.search, features, taught.points)))
-    is_default = settings == Settings(settings.grid, search=settings.search)
-    calibration = builtin_calibration(settings.grid) if is_default else None
-    return Model(features, tuple(indexes), settings.k, settings.p, calibration=calibration)
-
-
-@lru_cache(maxsize=4)
-def _builtin_index(features: Features, search: str) -> Index:
-    references = builtin_references(features)
-    return Index(references, build_searcher(search, features, references.points))

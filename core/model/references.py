@@ -1,7 +1,7 @@
 """The labelled samples that a query is compared with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Any, Self
 
@@ -9,16 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from digitree.core.data.builtin import Collection, asset_array, builtin_digits
+from digitree.core.data.labelled import LabelledSet, from_arrays, shown_values
+from digitree.core.data.normalising import images_of
 from digitree.core.features.coordinates import Coordinates, Features
-from digitree.core.features.grid import ink_to_grid, shrink
-from digitree.core.features.ink import Bitmap, Ink
-from digitree.core.features.network import network_digest
+from digitree.core.features.grid import shrink
+from digitree.core.features.raw import RawFormat
 from digitree.core.model.results import Neighbor
-from digitree.core.store.samples import SampleStore
+from digitree.core.pictures.even_paper import has_light_paper, ink_high
+from digitree.core.progress import Progress
 
 SHAPE_STEP = 1 / 8  # the asset holds `shape` coordinates as whole multiples of this
 
-_TAUGHT_SOURCE = "Your handwriting"
+_BATCH = 1000
+_MEASURED = 2000  # references, to tell how they are stored
 _SOURCES = {
     Collection.MNIST: "MNIST",
     Collection.OPTDIGITS: "UCI optdigits",
@@ -35,7 +38,7 @@ class References:
     """Each array has a row for each reference."""
 
     labels: NDArray[Any]
-    images: NDArray[Any]  # what the points were made from: grids, or values as stored
+    images: NDArray[Any]  # to show: ink high, or the values of a row that is no picture
     points: Coordinates
     sources: NDArray[np.object_]  # for each, where it comes from, in words
     generated: NDArray[np.bool_]
@@ -67,8 +70,8 @@ class References:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def neighbor(self, row: int, distance: float, weight: float) -> Neighbor:
-        image = self.images[row]
-        image.setflags(write=False)  # it is a view of what every model in the process shares
+        image, point = self.images[row], self.points[row]
+        image.flags.writeable = point.flags.writeable = False  # views of what all models share
         return Neighbor(
             label=self.labels.item(row),
             distance=distance,
@@ -77,6 +80,7 @@ class References:
             generated=self.generated.item(row),
             taught=self.taught.item(row),
             image=image,
+            coordinates=point,
         )
 
 
@@ -86,6 +90,8 @@ def builtin_references(features: Features) -> References:
     grids = shrink(grids, features.grid)
     if features.name == "shape":
         points = asset_array(f"descriptors{features.grid}") * np.float32(SHAPE_STEP)
+    elif features.raw:
+        points = grids.reshape(len(grids), -1)
     else:
         points = features.describe(grids)
     sources = np.array([_SOURCES[collection] for collection in Collection], object)[collections]
@@ -93,23 +99,46 @@ def builtin_references(features: Features) -> References:
     return References.of(labels, grids, points, sources, generated)
 
 
-def taught_references(store: SampleStore, features: Features) -> References | None:
-    """The store's samples, the latest first."""
-    size = features.grid
+def features_for(references: LabelledSet | None, features: Features) -> Features:
+    """Raw features follow the way that the references are stored. None is the built-in set."""
+    if features.name != "raw":
+        return features
+    if references is None:
+        references = from_arrays(
+            "",
+            shrink(builtin_digits().grids[:_MEASURED], features.grid),
+            builtin_digits().labels[:_MEASURED],
+        )
+    if references.is_ink:
+        return replace(features, raw=RawFormat((features.grid, features.grid)))
+    values = references.take(
+        np.arange(len(references))[:: 1 + len(references) // _MEASURED]
+    ).values()
+    if values.ndim == 2:
+        return replace(features, columns=references.columns or ("",) * values.shape[1])
+    inked, (height, width) = ink_high(values) > 64, values.shape[1:]
+    fill = np.median(np.maximum(inked.any(axis=1).mean(axis=1), inked.any(axis=2).mean(axis=1)))
+    limits = sorted(
+        [float(values.min()), float(values.max())],
+        reverse=bool(has_light_paper(values).mean() > 0.5),
+    )
+    whole = values.dtype.kind != "f"
+    return replace(
+        features, raw=RawFormat((height, width), limits[0], limits[1], float(fill) or 1, whole)
+    )
 
-    def compute(inks: list[Ink]) -> Bitmap:
-        grids = np.array([ink_to_grid(ink, size) for ink in inks])
-        shapes = Features("shape", size).describe(grids)
-        return np.hstack([grids.reshape(len(grids), -1), shapes.view(np.uint8)])
 
-    _, labels, rows = store.derived(network_digest(f"shape-{size}"), compute)
-    if not len(labels):
-        return None
-    cells, shapes = np.hsplit(rows, [size * size])
-    # Different ink can give the same grid, as any two upright lines do. Then the later label holds.
-    samples = list(zip(map(np.ndarray.tobytes, cells), labels.tolist(), strict=True))
-    latest = dict(samples)
-    kept = np.flatnonzero([latest[grid] == label for grid, label in samples])[::-1]
-    grids = cells[kept].reshape(-1, size, size)
-    points = shapes[kept].view(np.float32) if features.name == "shape" else features.describe(grids)
-    return References.of(labels[kept], grids, points, [_TAUGHT_SOURCE] * len(kept), taught=True)
+def describe_set(
+    data: LabelledSet, features: Features, progress: Progress, rescale: bool = False
+) -> References:
+    """Raw features take the values as stored, unless they are ink or are to be rescaled."""
+    if features.name == "raw" and not (rescale or data.is_ink):
+        values = data.values(progress)
+        return References.of(
+            data.labels, shown_values(values), values.reshape(len(data), -1), data.names
+        )
+    images, batches = images_of(data, features, progress), []
+    for start in range(0, len(images), _BATCH):
+        progress("Describing", start, len(images))
+        batches.append(features.describe(images[start : start + _BATCH]))
+    return References.of(data.labels, images, np.concatenate(batches), data.names)

@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import TYPE_CHECKING
 
 from digitree.core.errors import InputError
 
+if TYPE_CHECKING:
+    from digitree.core.data.datasets import DataSource
+
 GRIDS = (8, 32)
-FEATURES = ("shape", "pixels")
+FEATURES = ("shape", "gradients", "pixels", "raw")
+VOTES = ("distance", "majority")
 SEARCHERS = ("kdtree", "textbook", "brute")
+BUILTIN, TAUGHT_ONLY, SKLEARN_DIGITS = "builtin", "none", "sklearn-digits"  # references by name
 
 
 @dataclass(frozen=True)
@@ -17,9 +23,16 @@ class Settings:
     k: int = 5
     p: float = 2
     search: str = "kdtree"
+    references: "DataSource" = BUILTIN
+    vote: str = "distance"
 
     def __post_init__(self) -> None:
-        for name, allowed in (("grid", GRIDS), ("features", FEATURES), ("search", SEARCHERS)):
+        for name, allowed in (
+            ("grid", GRIDS),
+            ("features", FEATURES),
+            ("search", SEARCHERS),
+            ("vote", VOTES),
+        ):
             if (value := getattr(self, name)) not in allowed:
                 raise InputError(f"{name} must be {' or '.join(map(str, allowed))}, not {value!r}")
         if not isinstance(self.k, Integral) or self.k < 1:

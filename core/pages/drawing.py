@@ -11,7 +11,7 @@ from digitree.core.features.ink import Stroke
 from digitree.core.features.strokes import as_drawn, as_strokes, is_straight
 from digitree.core.pages.drawn_segment import DrawnSegment
 from digitree.core.pages.lines import Boxes, find_lines, slope, usual_height
-from digitree.core.pages.pieces import Piece
+from digitree.core.pages.pieces import Piece, drawn_piece
 from digitree.core.pages.region import Region
 
 MAX_STROKES = 5_000
@@ -82,11 +82,16 @@ class Drawing:
                 segment.region = Region(box._replace(top=top, bottom=bottom))
         return segment
 
+    def whole(self, most_strokes: int = MAX_STROKES) -> Piece | None:
+        drawn = self._drawn.tolist()
+        if not 0 < len(drawn) <= most_strokes:
+            return None
+        return drawn_piece((n, as_drawn(self._strokes[n], self._pen_width)) for n in drawn)
+
     def lone_shape(self) -> Piece | None:
         """All of the ink, unless it is too long for one shape or is spread over a page."""
-        if not 0 < len(self._drawn) <= _FULL_PAGE:
+        if (piece := self.whole(_FULL_PAGE)) is None:
             return None
-        piece = self.segment(self._drawn.tolist()).whole()
         is_dash = len(self._drawn) == 1 and is_straight(piece.ink[0])
         return piece if piece.is_compact or is_dash else None
 

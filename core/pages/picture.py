@@ -10,7 +10,7 @@ from PIL import Image
 
 from digitree.core.errors import SeveralPagesError
 from digitree.core.features.ink import Bitmap, Box
-from digitree.core.pages.pieces import Piece
+from digitree.core.pages.pieces import Piece, join_pieces
 from digitree.core.pictures.decoding import PictureSource, decode, eight_bit_pixels, naming
 from digitree.core.pictures.even_paper import THUMBNAIL, thumbnail_ink
 from digitree.core.pictures.page_files import count_pages, decode_page
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from digitree.core.pages.layout import Layout
 
 _PREVIEW_SIDE = 2_400
+_FEW_PIECES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,11 @@ class Picture:
         segments = self.layout.segments
         piece = segments[0].whole() if len(segments) == 1 and not self.layout.tables else None
         return piece if piece and piece.is_compact else None
+
+    def pieces(self) -> list[Piece]:
+        """All of its writing. A few pieces are joined, since they may be parts of one symbol."""
+        pieces = [piece for segment in self.layout.segments if (piece := segment.whole())]
+        return [join_pieces(pieces)] if 1 < len(pieces) <= _FEW_PIECES else pieces
 
     def turned(self, turns: int) -> "Picture":
         if not turns % 4:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from digitree.core.features.ink import Bitmap, Box, Ink, Stroke
@@ -12,6 +13,7 @@ from digitree.core.features.strokes import bounding_box, resample
 
 _WIDEST_DIGIT = 1.6  # times its height
 _JOINED_HEIGHT = 48  # pixels
+_INKED = 48
 
 
 class Piece(NamedTuple):
@@ -33,12 +35,17 @@ class Piece(NamedTuple):
         return first.right <= second.left and first.height < 0.2 * self.box.height
 
     @property
+    def has_mark_beside(self) -> bool:
+        """Whether clear paper runs down through it, as between a digit and a point."""
+        return len(part_at_gaps(self, 0)) > 1
+
+    @property
     def is_connected(self) -> bool:
         if isinstance(self.ink, tuple):
             return len(self.ink) == 1
         from scipy import ndimage  # slow to import, and a drawing does without
 
-        return bool(ndimage.label(self.ink > 48, np.ones((3, 3)))[1] == 1)
+        return bool(ndimage.label(self.ink > _INKED, np.ones((3, 3)))[1] == 1)
 
 
 def drawn_piece(parts: Iterable[tuple[int, Stroke]]) -> Piece:
@@ -80,6 +87,33 @@ def part_piece(piece: Piece, share: float) -> Iterator[tuple[Piece, Piece]]:
         right = [part for part in parts if part[1][:, 0].mean() >= x]
         if left and right:
             yield drawn_piece(left), drawn_piece(right)
+
+
+def part_at_gaps(piece: Piece, axis: int) -> list[Piece]:
+    """Parted along x (0) or y (1) at its widest strip of clear paper, and any nearly as wide."""
+    if isinstance(piece.ink, tuple):
+        spans = np.array([(stroke[:, axis].min(), stroke[:, axis].max()) for stroke in piece.ink])
+    else:
+        spans = np.flatnonzero((piece.ink > _INKED).any(axis=axis))[:, None] + [0, 1]
+    order = np.argsort(spans[:, 0])
+    gaps = spans[order[1:], 0] - np.maximum.accumulate(spans[order, 1])[:-1]
+    if not (gaps > 0).any():
+        return [piece]
+    groups = np.split(order, np.flatnonzero(gaps >= 0.7 * gaps.max()) + 1)
+    if isinstance(piece.ink, tuple):
+        strokes = list(zip(piece.stroke_indices, piece.ink, strict=True))
+        return [drawn_piece(strokes[n] for n in sorted(group)) for group in groups]
+    return [_strip(piece.ink, piece.box, axis, spans[group, 0]) for group in groups]
+
+
+def _strip(ink: Bitmap, box: Box, axis: int, along: NDArray[np.intp]) -> Piece:
+    """The ink in these columns or rows, cropped."""
+    across = np.flatnonzero((ink.take(along, 1 - axis) > _INKED).any(axis=1 - axis))
+    xs, ys = (across, along) if axis else (along, across)
+    left, top, right, bottom = int(xs[0]), int(ys[0]), int(xs[-1]) + 1, int(ys[-1]) + 1
+    x, y = box.width / ink.shape[1], box.height / ink.shape[0]
+    place = Box(box.left + left * x, box.top + top * y, box.left + right * x, box.top + bottom * y)
+    return Piece(ink[top:bottom, left:right].copy(), place)
 
 
 def _runs(stroke: Stroke, x: float) -> list[Stroke]:

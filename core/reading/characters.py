@@ -9,7 +9,7 @@ import numpy as np
 from digitree.core.features.coordinates import class_margins, with_context
 from digitree.core.features.ink import Bitmap, Box, Floats
 from digitree.core.features.strokes import is_scribble
-from digitree.core.model.confidence import DIGIT_DISTANCE, SURE_SHARE
+from digitree.core.model.confidence import DIGIT_DISTANCE, SURE_SHARE, SYMBOL_DISTANCE
 from digitree.core.model.model import Model
 from digitree.core.model.results import Prediction
 from digitree.core.pages.pieces import Piece
@@ -21,17 +21,23 @@ from digitree.core.reading.transcript import Guess, Prior, transcribe
 CONTEXT_WEIGHT, LONE_CONTEXT_WEIGHT = 0.65, 0.4  # of the line network in a digit's class scores
 
 _PLAUSIBLE_DISTANCE = 4.2
+_SAME_INK = 0.01
 _USUAL_DISTANCE = 3.5  # nine digits in ten have a reference this near
 
 
 class Models(NamedTuple):
     """`default` decides what is one digit, what is none, and how sure the cut is.
 
-    So the text keeps its digits while a student changes the settings of `chosen`.
+    So the text keeps its digits while a student changes the settings of `chosen`. It has the
+    default settings or, for another alphabet, `gradients` on the chosen references.
     """
 
     chosen: Model
     default: Model
+
+    @property
+    def read_symbols(self) -> bool:
+        return self.default.features.name == "gradients"
 
 
 class Rated(NamedTuple):
@@ -51,9 +57,11 @@ def read_segment(segment: Segment, models: Models) -> SegmentReading:
     default, whole = models.default, segment.whole()
     if whole and segment.is_draft and _is_plain_stroke(whole, segment):
         return SegmentReading([read_digit(whole, models)], [])
+    if whole and (taught_as := read_taught(whole, models)):
+        return SegmentReading([taught_as], [])
+    if whole and segment.is_one_digit:
+        return SegmentReading([read_digit(whole, models)], [])
     alone = default.predict(whole.ink) if whole and whole.is_compact else None
-    if whole and (segment.is_one_digit or (alone and _is_taught(alone))):
-        return SegmentReading([read_digit(whole, models, alone)], [])
     if whole and alone and whole.is_connected and is_scribble(whole.ink):
         return SegmentReading([], [whole.box])
     guesses, others = transcribe(segment, _one_digit_prior(whole, alone))
@@ -63,30 +71,52 @@ def read_segment(segment: Segment, models: Models) -> SegmentReading:
         # The blot where the pen came down can pass for a point.
         guesses = [digits[0]._replace(doubt=max(digits[0].doubt, 0.5))]
 
-    described: Iterator[tuple[Bitmap, Floats]] = iter(())
+    described: Iterator[tuple[Bitmap, Floats]] | None = None
     if whole and alone and len(guesses) == len(digits) == 1 and _nearest(alone) < DIGIT_DISTANCE:
         # The cut can leave out a stroke that looks stray, but that the digit needs.
         guesses, others = [guesses[0]._replace(piece=whole)], []
-        described = iter([(alone.grid, alone.coordinates)])
-    elif digits:
+        digits = guesses
+        if not default.adaptation:  # which has moved the point
+            described = iter([(alone.grid, alone.coordinates)])
+    if digits and not described:
         described = zip(*default.describe([guess.piece.ink for guess in digits]), strict=True)
 
     # To the line network, a shape that was taught as a digit can look like a letter.
-    taught = [
-        default.has_taught and piece.is_compact and _is_taught(default.predict(piece.ink))
-        for piece in others
-    ]
+    taught = [read_taught(piece, models) for piece in others]
     unread = [piece.box for piece, known in zip(others, taught, strict=True) if not known]
     characters = [
         _vote(guess, *next(described), crowding, len(guesses) == 1, models)
-        if guess.text.isdigit()
-        else _sign(guess, crowding)
+        if described and guess.text.isdigit()
+        else _taught_sign(guess, models) or _sign(guess, crowding)
         for guess, crowding in zip(guesses, _crowding(guesses, unread), strict=True)
     ]
-    for piece in (piece for piece, known in zip(others, taught, strict=True) if known):
-        place = sum(rated.character.box.left < piece.box.left for rated in characters)
-        characters.insert(place, read_digit(piece, models))
+    for known in filter(None, taught):
+        place = sum(rated.character.box.left < known.character.box.left for rated in characters)
+        characters.insert(place, known)
     return SegmentReading(characters, unread)
+
+
+def read_taught(piece: Piece, models: Models) -> Rated | None:
+    """The ink as one character, if a taught sample is the nearest to all of it."""
+    default = models.default
+    if not default.has_taught or not (piece.is_compact or default.has_text_labels):
+        return None
+    judged = default.predict(piece.ink)
+    # A point or a minus beside a digit hardly shows in its grid, and must not be lost.
+    is_one = piece.is_compact and not piece.has_mark_beside
+    if _is_taught(judged) and (
+        is_one or isinstance(judged.label, str) or _nearest(judged) < _SAME_INK
+    ):
+        return read_digit(piece, models, judged)
+    return None
+
+
+def _taught_sign(guess: Guess, models: Models) -> Rated | None:
+    """A shape that was taught under a text label, such as ×, may also be one of the signs."""
+    known = read_taught(guess.piece, models) if models.default.has_text_labels else None
+    return (
+        known if known and not known.character.text.isdigit() and guess.text not in ".," else None
+    )
 
 
 def looks_like_one_digit(piece: Piece, models: Models) -> bool:
@@ -122,16 +152,17 @@ def _vote(
     guess: Guess, grid: Bitmap, point: Floats, crowding: float, is_lone: bool, models: Models
 ) -> Rated:
     default, weight = models.default, LONE_CONTEXT_WEIGHT if is_lone else CONTEXT_WEIGHT
-    in_context = with_context(point, guess.chances, weight)
+    ink, in_context = guess.piece.ink, with_context(point, guess.chances, weight)
     # Taught samples are stored without their line, and are found the same way.
-    if default.has_taught and default.classify(grid, point).neighbors[0].taught:
+    if default.has_taught and default.classify(ink, grid, point).neighbors[0].taught:
         in_context = point
-    judged = chosen = default.classify(grid, in_context)
+    judged = chosen = default.classify(ink, grid, in_context)
     if models.chosen.features != default.features:
-        chosen = models.chosen.predict(guess.piece.ink)
+        chosen = models.chosen.predict(ink)
     elif models.chosen is not default:
-        chosen = models.chosen.classify(grid, in_context)
+        chosen = models.chosen.classify(ink, grid, in_context)
 
+    seen = judged.label if isinstance(judged.label, int) else int(guess.text)
     signals = Signals(
         line_doubt=guess.doubt,
         crowding=crowding,
@@ -139,13 +170,15 @@ def _vote(
         is_lone=is_lone,
         vote_doubt=1 - judged.confidence,
         outvoted=str(judged.label) != guess.text,
-        grid_margin=float(class_margins(point[None], np.array([judged.label]))[0]),
+        grid_margin=float(class_margins(point[None], np.array([seen]))[0]),
         non_digit_score=float(point[-1]),
     )
     confidence = character_confidence(signals) if judged.calibrated else 1 - guess.cut_doubt
     confidence *= 0.7 if guess.piece.has_loose_mark else 1
     digit = _digit(guess.piece, chosen, judged)
-    if chosen is judged:  # its confidence now takes the line into account, and decides
+    if (
+        chosen is judged and not judged.disputed
+    ):  # its confidence now takes the line into account, and decides
         digit = replace(digit, sure=digit.is_digit and max(digit.votes) >= SURE_SHARE)
     if digit.calibrated:
         digit = replace(
@@ -164,11 +197,13 @@ def _vote(
 
 
 def _digit(piece: Piece, chosen: Prediction, judged: Prediction) -> Digit:
-    is_digit = _nearest(judged) <= DIGIT_DISTANCE and (
-        _is_taught(judged) or not is_scribble(piece.ink)
+    is_symbol = judged.query.axes.kind == "directions"
+    is_digit = _nearest(judged) <= (SYMBOL_DISTANCE if is_symbol else DIGIT_DISTANCE) and (
+        is_symbol or _is_taught(judged) or not is_scribble(piece.ink)
     )
+    is_wide = piece.box.width > piece.box.height and isinstance(judged.label, int) and not is_symbol
     fields: dict[str, Any] = vars(chosen) | {
-        "sure": chosen.sure and is_digit and chosen.label == judged.label
+        "sure": chosen.sure and is_digit and chosen.label == judged.label and not judged.disputed
     }
     return Digit(
         **fields,
@@ -176,7 +211,7 @@ def _digit(piece: Piece, chosen: Prediction, judged: Prediction) -> Digit:
         stroke_indices=piece.stroke_indices,
         ink=piece.ink,
         is_digit=is_digit,
-        may_be_several=piece.box.width > piece.box.height and _nearest(judged) > _USUAL_DISTANCE,
+        may_be_several=is_wide and _nearest(judged) > _USUAL_DISTANCE,
     )
 
 
@@ -207,7 +242,9 @@ def _is_plain_stroke(whole: Piece, segment: Segment) -> bool:
 
 
 def _is_unbroken_digit(whole: Piece, alone: Prediction) -> bool:
-    return _nearest(alone) < _PLAUSIBLE_DISTANCE and whole.is_connected
+    """In a picture, a sign may touch its digit. Hardly anyone draws both in one stroke."""
+    reach = DIGIT_DISTANCE if whole.stroke_indices else _PLAUSIBLE_DISTANCE
+    return _nearest(alone) < reach and whole.is_connected
 
 
 def _nearest(prediction: Prediction) -> float:

@@ -8,6 +8,7 @@ from statistics import median
 
 from digitree.core.features.ink import Box
 from digitree.core.reading.characters import Rated
+from digitree.core.reading.corrections import SIGNS
 from digitree.core.reading.results import Digit, Number
 
 SURE_NUMBER, SURE_LONE = 0.88, 0.84  # the confidence that a number needs, and a lone digit
@@ -19,7 +20,7 @@ _CLOSE_CALL = 0.12  # line heights either side of the narrowest space
 
 def make_numbers(line: Sequence[Rated], unread: Sequence[Box]) -> tuple[list[Number], list[Box]]:
     """The numbers, and the boxes of signs that have no digit to belong to."""
-    heights = [r.character.box.height for r in line if isinstance(r.character, Digit)]
+    heights = [_size(r.character) for r in line if isinstance(r.character, Digit)]
     if not heights:
         return [], [rated.character.box for rated in line]
     height = median(heights) or 1
@@ -60,6 +61,11 @@ def judge(group: Sequence[Rated]) -> Number:
     )
 
 
+def _size(digit: Digit) -> float:
+    """A symbol of another alphabet may be flat."""
+    return max(digit.box.height, digit.box.width * isinstance(digit.label, str))
+
+
 def _gap(left: Box, right: Box, unread: Sequence[Box]) -> float:
     """A bare 1 is given the room that writers leave around it. A word between is a space."""
     height = max(left.height, right.height)
@@ -86,4 +92,4 @@ def _hold_together(left: str, right: str, wide_after: bool) -> bool:
     """A minus or a bracket that stands close to the next digit starts a new number."""
     if right in "-+($":
         return wide_after
-    return not right.isdigit() or left in ".-+×/:(=$"
+    return right in SIGNS or left in ".-+×/:(=$"

@@ -1,17 +1,20 @@
 """Reads drawings and pictures of numbers."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from typing import Any, Self, TypeVar
 
 from numpy.typing import ArrayLike
 
+from digitree.core.data.datasets import DataSource
 from digitree.core.errors import InputError
 from digitree.core.features.ink import Box
-from digitree.core.model.model import Model, builtin_model
-from digitree.core.model.settings import Settings
+from digitree.core.labels import Label
+from digitree.core.model.building import build_model
+from digitree.core.model.model import Model
+from digitree.core.model.settings import BUILTIN, TAUGHT_ONLY, Settings
 from digitree.core.pages.drawing import Drawing
 from digitree.core.pages.picture import Picture, load_page, load_picture
 from digitree.core.pages.pieces import Piece
@@ -24,12 +27,14 @@ from digitree.core.reading.characters import (
     looks_like_one_digit,
     read_guess,
     read_segment,
+    read_taught,
 )
 from digitree.core.reading.numbers import judge
 from digitree.core.reading.open_tables import Line
 from digitree.core.reading.orientation import upright
 from digitree.core.reading.page import blocks_of, lines_of, read_line, read_page
 from digitree.core.reading.results import Digit, Number, Reading, Table
+from digitree.core.reading.symbols import MOST_STROKES, cut_symbols, symbol_lines
 from digitree.core.store.samples import SampleStore, TaughtSample
 
 T = TypeVar("T")
@@ -47,8 +52,9 @@ class _Memo:
         self._found: dict[Hashable, Any] = {}
 
     def get(self, key: Hashable, work: Callable[[], T]) -> T:
-        value: T = self._last[key] if key in self._last else work()
-        self._found[key] = value
+        if key not in self._found:
+            self._found[key] = self._last[key] if key in self._last else work()
+        value: T = self._found[key]
         return value
 
 
@@ -66,15 +72,19 @@ class Recognizer:
         p: float = 2,
         store: SampleStore | None = None,
         search: str = "kdtree",
+        references: DataSource = BUILTIN,
+        vote: str = "distance",
     ) -> None:
-        self.settings = Settings(grid, features, k, p, search)
+        self.settings = Settings(grid, features, k, p, search, references, vote)
         self.store = store
         self._memo: _Memo | None = None
-        self._load()
+        self._revision: tuple[int, int] | None = None
+        if references != TAUGHT_ONLY or store is None:  # a store may yet be filled
+            self._load()
 
     @classmethod
     def from_settings(cls, settings: Settings, store: SampleStore | None = None) -> Self:
-        return cls(**asdict(settings), store=store)
+        return cls(**vars(settings), store=store)
 
     @property
     def models(self) -> Models:
@@ -97,6 +107,12 @@ class Recognizer:
         With `pen_down`, the last stroke is unfinished, and gets a quicker, rougher look.
         """
         drawing, memo = Drawing(strokes, pen_width, pen_down), _Memo(self.models, self._memo)
+        if memo.models.read_symbols:
+            return self._read_symbols(list(filter(None, [drawing.whole()])), memo)
+        # A taught symbol, such as 二, may look like several lines.
+        whole = drawing.whole(MOST_STROKES) if memo.models.default.has_text_labels else None
+        if whole and (symbol := read_taught(whole, memo.models)):
+            return self._finish([Line([judge([symbol])], [])], memo)
 
         is_digit = partial(looks_like_one_digit, models=memo.models)
 
@@ -131,6 +147,9 @@ class Recognizer:
     def read_picture(self, picture: Picture, erased: Sequence[Box] = ()) -> Reading:
         """Read a loaded picture as it stands, but not the characters in `erased` boxes."""
         memo = _Memo(self.models, self._memo)
+        if memo.models.read_symbols:
+            reading = self._read_symbols(picture.pieces(), memo, erased)
+            return replace(reading, turns=picture.turns)
 
         def read(segment: Segment) -> SegmentReading:
             characters, unread = memo.get(segment, partial(read_segment, segment, memo.models))
@@ -145,11 +164,15 @@ class Recognizer:
         )
         return replace(reading, turns=picture.turns)
 
+    def upright(self, picture: Picture) -> Picture:
+        """Only digits tell which way is up, so another alphabet is taken as it stands."""
+        return picture if self.models.read_symbols else upright(picture)
+
     def forget(self) -> None:
         """Let go of the last picture, which is kept so that reading it again is quick."""
         self._memo = None
 
-    def teach(self, digit: Digit, label: int) -> TaughtSample:
+    def teach(self, digit: Digit, label: Label) -> TaughtSample:
         """Store this digit's ink as a sample of `label`. It is on disk when this returns."""
         if self.store is None:
             raise InputError("teaching needs a store: Recognizer(store=SampleStore(folder))")
@@ -157,12 +180,22 @@ class Recognizer:
 
     def _load(self) -> None:
         revision = None if self.store is None else self.store.revision
-        chosen = builtin_model(self.settings, self.store)
-        default = chosen if self.settings == Settings() else builtin_model(Settings(), self.store)
+        chosen, cutting = build_model(self.settings, self.store), Settings()
+        if self.settings.references != BUILTIN and isinstance(chosen.indexes[-1].classes[-1], str):
+            k = min(cutting.k, chosen.reference_count)
+            cutting = Settings(features="gradients", k=k, references=self.settings.references)
+        default = chosen if self.settings == cutting else build_model(cutting, self.store)
         self._models, self._revision = Models(chosen, default), revision
 
+    def _read_symbols(
+        self, pieces: list[Piece], memo: _Memo, erased: Sequence[Box] = ()
+    ) -> Reading:
+        symbols = cut_symbols(pieces, memo.models, memo.get)
+        kept = [symbol for symbol in symbols if not _is_erased(symbol.piece.box, erased)]
+        return self._finish([*symbol_lines(kept, memo.models)], memo)
+
     def _read_source(self, picture: Picture) -> Reading:
-        picture = upright(picture)
+        picture = self.upright(picture)
         reading = self.read_picture(picture)
         self.forget()
         return reading.mapped(picture.to_source) if picture.turns or picture.scale != 1 else reading
@@ -171,7 +204,7 @@ class Recognizer:
         self,
         parts: list[Line | Table],
         memo: _Memo,
-        lone_shape: Callable[[], Piece | None],
+        lone_shape: Callable[[], Piece | None] = lambda: None,
         angle: float = 0,
     ) -> Reading:
         self._memo, model, lines = memo, memo.models.chosen, list(lines_of(parts))

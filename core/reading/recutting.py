@@ -47,6 +47,8 @@ def _apply(correction: Correction, number: Number, models: Models) -> Number:
 def _recut(number: Number, text: str, models: Models) -> tuple[Character, ...]:
     """Where `text` has more or fewer digits than were read, ink is parted or joined to fit."""
     old, read = number.characters, "".join(character.text for character in number.characters)
+    if len(read) != len(old):  # a label of several letters
+        return old
     if len(old) == len(text):
         blocks = [(n, n + 1, n, n + 1) for n in range(len(old)) if read[n] != text[n]]
     else:

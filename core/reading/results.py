@@ -6,7 +6,8 @@ from functools import cached_property, partial
 from typing import Self, TypeAlias
 
 from digitree.core.features.ink import Box, Ink
-from digitree.core.model.results import Label, Prediction
+from digitree.core.labels import Label
+from digitree.core.model.results import Prediction
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,9 +8,9 @@ from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
 
-from digitree.core.data.saving import replacing
 from digitree.core.data.spreadsheets import as_text
 from digitree.core.errors import InputError
+from digitree.core.saving import replacing
 from digitree.core.sheets.sheet import Entry, Sheet
 
 SUFFIXES = (".xlsx", ".csv")

@@ -8,7 +8,6 @@ from PIL import Image, ImageOps
 
 from digitree.core.features.ink import Box
 from digitree.core.pages.picture import Picture, load_page
-from digitree.core.reading.orientation import upright
 from digitree.core.reading.recognizer import Recognizer
 from digitree.core.reading.results import Cell, Reading
 from digitree.core.sheets.sheet import Entry, Sheet
@@ -30,7 +29,7 @@ def read_page(
 ) -> ReadPage:
     """With no `turns`, the way up is found."""
     picture = load_page(path, page, turns or 0)
-    picture = upright(picture) if turns is None else picture
+    picture = recognizer.upright(picture) if turns is None else picture
     return ReadPage(picture, read_region(recognizer, picture, region))
 
 

@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
-from digitree.core.data.saving import replacing
 from digitree.core.errors import StoreError
 from digitree.core.features.ink import Box
+from digitree.core.saving import replacing
 from digitree.core.sheets.sheet import Entry, Sheet, State
 from digitree.core.store.database import plain_errors
 

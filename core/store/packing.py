@@ -1,11 +1,14 @@
 """Ink as bytes, without loss. docs/storage.md gives the layout."""
 
+from hashlib import sha256
+
 import numpy as np
 
 from digitree.core.errors import InputError
 from digitree.core.features.ink import Ink
 
 MAX_INK_BYTES = 64 << 20
+DIGEST_BYTES = 16
 
 _STROKES, _BITMAP = b"S", b"B"
 
@@ -28,6 +31,10 @@ def pack_ink(ink: Ink) -> bytes:
     if len(packed) > MAX_INK_BYTES:
         raise InputError(f"the ink of one sample may take at most {MAX_INK_BYTES >> 20} MB")
     return packed
+
+
+def ink_digest(ink: Ink) -> bytes:
+    return sha256(pack_ink(ink)).digest()[:DIGEST_BYTES]
 
 
 def unpack_ink(packed: bytes) -> Ink:

@@ -6,6 +6,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from zlib import crc32
 
+from digitree.core.store.database import open_sqlite
+
 _SCHEMA = """CREATE TABLE IF NOT EXISTS rows (
     name TEXT, digest BLOB, checksum INTEGER, row BLOB, PRIMARY KEY (digest, name)
 )"""
@@ -42,15 +44,15 @@ class RowCache:
     def forget(self, digests: Iterable[bytes]) -> None:
         """Take deleted handwriting off the disk."""
         with suppress(sqlite3.Error, OSError), self._open() as db:
-            db.execute("PRAGMA secure_delete = ON")
             db.executemany("DELETE FROM rows WHERE digest = ?", zip(digests))
 
     @contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(self._path, timeout=0.2)) as db, db:
+            with closing(open_sqlite(self._path, "rwc", timeout=0.2)) as db, db:
                 db.execute("PRAGMA synchronous = OFF")
                 db.execute(_SCHEMA)
+                db.execute("BEGIN")
                 yield db
         except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             if not isinstance(error, sqlite3.OperationalError):  # damaged, not busy or full

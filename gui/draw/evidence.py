@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from digitree.core.features.grid import ink_to_grid
 from digitree.core.features.ink import Bitmap
-from digitree.core.model.results import Label
+from digitree.core.labels import Label
 from digitree.core.phrases import counted
 from digitree.core.reading.results import Sign
 from digitree.core.workspace.workspace import Workspace

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QTableWidgetItem,
 )
 
-from digitree.core.model.results import Label
+from digitree.core.labels import Label
 from digitree.core.phrases import counted
 from digitree.gui import theme
 from digitree.gui.neighbors import ModelIndex, Role

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QSpinBox, QWidg
 
 from digitree.core.data.datasets import SKLEARN_DIGITS
 from digitree.core.evaluation import Experiment
-from digitree.core.evaluation.experiment import BUILTIN
 from digitree.core.evaluation.preview import Preview
+from digitree.core.model.settings import BUILTIN
 from digitree.gui.evaluate.picker import DataPicker
 from digitree.gui.evaluate.texts import (
     ALL_FEATURE_NAMES,

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from digitree.core.evaluation import Report
-from digitree.core.model.results import Label
+from digitree.core.labels import Label
 from digitree.core.phrases import counted
 from digitree.gui import theme
 from digitree.gui.evaluate.confusion import ConfusionTable

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from digitree.core.evaluation import Report
-from digitree.core.model.results import Label
+from digitree.core.labels import Label
 from digitree.core.phrases import counted
 from digitree.gui import theme
 from digitree.gui.images import paint_thumbnail

@@ -6,8 +6,6 @@ python tests/bench/accuracy.py [EVAL_FOLDER] [--guard]
 import argparse
 import csv
 import sys
-import tempfile
-from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
@@ -15,7 +13,6 @@ import numpy as np
 from drawn_sets import (
     DEFAULT_FOLDER,
     DRAWN_SETS,
-    STROKE_SETS,
     contact_sheet,
     load,
     read,
@@ -23,9 +20,11 @@ from drawn_sets import (
 )
 from page_sets import page_scores
 
-from digitree.core import Recognizer, SampleStore
+from digitree.core import Recognizer
 from digitree.core.evaluation import Experiment, evaluate
 from digitree.core.features.strokes import as_strokes
+from digitree.core.model.methods import METHODS
+from digitree.core.model.settings import Settings
 from digitree.core.pages.picture import picture_ink
 
 SHEETS = Path(__file__).resolve().parents[2] / "build"
@@ -115,7 +114,6 @@ def report(folder):
         row(name, f"{len(sets[name]):,}", error(fine[name]), error(coarse[name]))
     what_does_the_work(sets)
     calibration({"32×32": fine, "8×8": coarse})
-    teaching(fine)
 
     contact_sheet([(s, r.text) for s, r in drawn if is_wrong(s, r)], SHEETS / "misread-digits.png")
     numbers = [(s, r.text) for s, r in more["numbers"] if is_wrong(s, r)]
@@ -124,31 +122,37 @@ def report(folder):
 
 
 def what_does_the_work(sets):
-    """Each sample is taken for one digit, so that no network has a part in segmenting it."""
-    shape, pixels = Recognizer().model, Recognizer(features="pixels").model
-    errors, agreed = defaultdict(list), []
-    for samples in sets.values():
-        inks = [
+    """Taking each sample for one digit gives no network a part in segmenting it."""
+    inks = {
+        name: [
             tuple(as_strokes(s["strokes"])) if "strokes" in s else picture_ink(s["image"])
             for s in samples
         ]
-        predictions = list(map(shape.predict, inks))
-        answers = {
-            "`shape`: k-NN on the network's coordinates": [p.label for p in predictions],
-            "the network alone: its highest class score": [
-                p.coordinates[:10].argmax() for p in predictions
-            ],
-            "`pixels`: k-NN with no network": [pixels.predict(ink).label for ink in inks],
-        }
-        for method, labels in answers.items():
-            errors[method].append(
-                100 * np.mean(np.array(labels, str) != [s["text"] for s in samples])
-            )
-        agreed += np.equal(*list(answers.values())[:2]).tolist()
-    table("each sample taken for one digit", "mean error on the five drawn sets")
-    for method, values in errors.items():
-        row(method, np.mean(values))
-    print(f"\nThe vote and the network agree on {sum(agreed):,} of {len(agreed):,} samples.")
+        for name, samples in sets.items()
+    }
+
+    def error_of(label):
+        texts = {name: [s["text"] for s in samples] for name, samples in sets.items()}
+        return 100 * np.mean(
+            [np.mean(np.array([*map(label, inks[n])], str) != texts[n]) for n in sets]
+        )
+
+    table(
+        "mean error on the five drawn sets", "each sample taken for one digit", "read as a number"
+    )
+    choices = {method.name: method.settings for method in METHODS}
+    choices['`features="gradients"`, else the defaults'] = Settings(features="gradients")
+    choices['`features="pixels"`, else the defaults'] = Settings(features="pixels")
+    for name, settings in choices.items():
+        recognizer = Recognizer.from_settings(settings)
+        alone = error_of(lambda ink, model=recognizer.model: model.predict(ink).label)
+        row(name, alone, mean_error(read_sets(recognizer, sets)))
+    shape = Recognizer().model
+    row(
+        "the network's highest score",
+        error_of(lambda ink: shape.describe([ink])[1][0, :10].argmax()),
+        "",
+    )
 
 
 def calibration(grids):
@@ -166,45 +170,6 @@ def calibration(grids):
             band = (100 * confidence > low) & (100 * confidence <= high)
             means = (f"{values[band].mean():.1%}" for values in (confidence, right))
             row(grid, f"{low}–{high}%", f"{band.sum():,}", *means)
-
-
-def teaching(results):
-    """Correct each writer's first mistake, then read the rest of their digits again."""
-    writers = defaultdict(list)
-    for name in STROKE_SETS:
-        for sample, reading in results[name]:
-            writers[name, sample["writer"]].append((sample, reading))
-    counts = defaultdict(lambda: np.zeros(3, int))
-
-    def count(kind, recognizer, later):
-        for sample, reading in later:
-            counts[kind] += (
-                1,
-                is_wrong(sample, reading),
-                is_wrong(sample, read(recognizer, sample)),
-            )
-
-    corrections = 0
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        for writer, drawings in writers.items():
-            mistakes = [
-                i for i, (s, r) in enumerate(drawings) if is_wrong(s, r) and len(r.text) == 1
-            ]
-            if not mistakes:
-                continue
-            (sample, reading), *later = drawings[mistakes[0] :]
-            recognizer = Recognizer(store=SampleStore(Path(folder, str(corrections))))
-            recognizer.teach(reading.digits[0], int(sample["text"]))
-            same = [result for result in later if result[0]["text"] == sample["text"]]
-            count("the writer's later drawings of that digit", recognizer, same)
-            rest = [result for result in later if result[0]["text"] != sample["text"]]
-            count("the writer's other later digits", recognizer, rest)
-            strangers = [r for key, theirs in writers.items() if key != writer for r in theirs]
-            count("a sample of other writers' digits", recognizer, strangers[corrections::20])
-            corrections += 1
-    table(f"one correction for each of {corrections} writers", "read", "errors before", "after")
-    for kind, numbers in counts.items():
-        row(kind, *(f"{number:,}" for number in numbers))
 
 
 def guard(folder):

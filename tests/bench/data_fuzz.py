@@ -21,8 +21,8 @@ import numpy as np
 from PIL import Image
 
 from digitree.core.data.datasets import DataError, TrainAndTest, load_data
+from digitree.core.data.labelled import shown_values
 from digitree.core.errors import StoreError
-from digitree.core.evaluation.preview import thumbnails
 from digitree.core.store.samples import SampleStore
 
 IMAGES = np.random.default_rng(0).integers(0, 17, (4, 5, 5), np.uint8)
@@ -120,7 +120,7 @@ CASES = {
 def read_data(path):
     loaded = load_data(path)
     for side in loaded if isinstance(loaded, TrainAndTest) else [loaded]:
-        thumbnails(side.values())
+        shown_values(side.values())
         side.grids(8)
 
 

@@ -117,7 +117,7 @@ def test_an_experiments_command_runs_that_experiment(run):
         ([*CLASSIC, "--csv", "no/such/folder.csv"], "folder.csv: could not be saved"),
         (["read", "a.png", "-k", "0"], "k must be"),
         (["read", "a.png", "-p", "nan"], "p must be"),
-        (["read", "a.png", "--features", "raw"], "'raw'"),
+        (["read", "a.png", "--features", "ink"], "'ink'"),
         (["read", "a.png", "--grid", "16"], "'16'"),
         (["read"], "PATH"),
     ],

@@ -214,8 +214,10 @@ def test_broken_collections_name_the_file(collect, entries, cause):
     [
         ({"a": b""}, "is empty"),
         ({"a.png": png(BITS[0])}, "is one picture"),
-        ({"a": CSV.decode().encode("utf-16")}, "UTF-8"),
-        ({"a.xlsx": zipped({"xl/workbook.xml": ""})}, "save the sheet as CSV"),
+        ({"a.xlsx": zipped({"xl/workbook.xml": ""})}, "is damaged"),
+        ({"a.ods": zipped({"content.xml": ""})}, "save it as CSV"),
+        ({"a.xls": b"\xd0\xcf\x11\xe0" + bytes(99)}, "save it as CSV"),
+        ({"a.digitree": b"SQLite format 3\0" + bytes(999)}, "is damaged"),
         ({"a.gz": gzip.compress(CSV)[:-20]}, "cut off"),
         ({"a.zip": zipped({"7_a.txt": "0101"})[:-9]}, "cut off"),
         ({"a.zip": zipped({"7_a.txt": "0101"}, zipfile.ZIP_BZIP2)}, "unusual compression"),

@@ -16,12 +16,14 @@ from PIL import Image, ImageDraw, ImageOps
 from sklearn.datasets import load_digits
 
 from digitree.core.concurrency.process import Cancelled, ChildProcess
+from digitree.core.data import normalising
 from digitree.core.data.datasets import DataError, from_arrays, load_data
 from digitree.core.errors import ChildStoppedError
-from digitree.core.evaluation import Experiment, evaluate, export, normalising, timing
+from digitree.core.evaluation import Experiment, evaluate, export, timing
 from digitree.core.evaluation.experiment import EVALUATED_SEARCHERS, preset_a, preset_b
 from digitree.core.evaluation.peer import SklearnSearcher
 from digitree.core.evaluation.preview import preview
+from digitree.core.features.coordinates import Features
 from digitree.core.reading.recognizer import Recognizer
 from digitree.core.search import BruteForce, KDTree, TextbookTree
 
@@ -204,10 +206,12 @@ def test_processes_share_the_normalising_of_a_large_set(tmp_path, monkeypatch):
                 Image.fromarray(image).save(file, "PNG")
         archive.writestr("9_broken.png", "no picture")
     data = load_data(tmp_path / "a.zip")
-    shared = normalising.grids_of(data.take(np.arange(10)), 32, lambda *_: None)
+    shared = normalising.images_of(
+        data.take(np.arange(10)), Features("pixels", 32), lambda *_: None
+    )
     assert np.array_equal(shared, digits(0, 10).grids(32))
     with pytest.raises(DataError, match="9_broken"):
-        normalising.grids_of(data, 32, lambda *_: None)
+        normalising.images_of(data, Features("pixels", 32), lambda *_: None)
 
 
 def test_a_child_answers_reports_errors_and_is_replaced_after_a_kill(tmp_path):
@@ -287,7 +291,7 @@ def test_every_searcher_is_timed_on_the_same_batches_and_scikit_learn_on_its_own
         watch(kind, "query")
     watch(SklearnSearcher, "query_in_our_order")
     monkeypatch.setattr(timing, "perf_counter", lambda: clock[0])
-    monkeypatch.setattr(timing, "QUERY_BATCH", 200)
+    monkeypatch.setattr(timing, "_QUERY_BATCH", 200)
     (report,) = map(evaluate, preset_a())
     assert [calls[-2:] for calls in asked.values()] == [[(200, 5), (160, 5)]] * 5
     assert [run.query_seconds for run in report.runs] == [2] * 4

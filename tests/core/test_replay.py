@@ -133,7 +133,7 @@ def test_a_race_notices_a_taught_sample(tmp_path):
     digit = recognizer.read_strokes(example_strokes(7)).digits[0]
     before = runner.race(recognizer.model, digit)
     recognizer.teach(digit, 1)
-    race = runner.race(recognizer.model, digit)
+    race = runner.race(recognizer.model, recognizer.read_strokes(example_strokes(7)).digits[0])
     replay = race.narrators["textbook"].replay
     nearest = race.neighbors(replay.moment(replay.last))[0]
     assert (nearest.label, nearest.taught) == (1, True)

@@ -103,7 +103,17 @@ def test_delete_and_relabel_can_be_undone(store):
 
 @pytest.mark.parametrize(
     ("ink", "label"),
-    [(BAR, 10), (BAR, -1), (BAR, "7"), (BAR, 1.5), ((), 1), ([[(0, np.nan)]], 1), (BAR / 2, 1)],
+    [
+        (BAR, 10),
+        (BAR, -1),
+        (BAR, " "),
+        (BAR, "a\nb"),
+        (BAR, "x" * 41),
+        (BAR, 1.5),
+        ((), 1),
+        ([[(0, np.nan)]], 1),
+        (BAR / 2, 1),
+    ],
 )
 def test_bad_samples_are_refused(store, ink, label):
     with pytest.raises(ValueError):
@@ -180,7 +190,7 @@ def test_a_damaged_store_is_left_alone(store, home, damage):
 
 
 def test_a_newer_store_is_left_alone_even_when_open(store, home):
-    run_sql(store.path, "PRAGMA user_version = 2")
+    run_sql(store.path, "PRAGMA user_version = 3")
     before = files(home)
     for action in (lambda: SampleStore(home), lambda: store.add(BAR, 3)):
         with pytest.raises(StoreError, match="newer"):
@@ -200,7 +210,7 @@ def test_a_version_1_store_still_opens(home):
 
 
 def test_export_then_import_adds_only_what_is_new(store, tmp_path):
-    exported = tmp_path / "мой почерк #1?.digitree"
+    exported = tmp_path / "мой почерк #1 100%.digitree"
     exported.write_text("an older export")
     store.export(exported)
     other = SampleStore(tmp_path / "other")

@@ -9,6 +9,7 @@ import numpy as np
 from digitree.core.concurrency.process import ChildProcess
 from digitree.core.concurrency.threads import core_count
 from digitree.core.data.labelled import LabelledSet
+from digitree.core.features.coordinates import Features
 from digitree.core.features.ink import Bitmap
 from digitree.core.progress import Progress
 
@@ -17,10 +18,10 @@ _MOST_PROCESSES = 8
 _PART = 200
 
 
-def grids_of(data: LabelledSet, size: int, progress: Progress) -> Bitmap:
+def images_of(data: LabelledSet, features: Features, progress: Progress) -> Bitmap:
     count = min(core_count(), _MOST_PROCESSES, len(data) // _SAMPLES_WORTH_A_PROCESS)
     if count < 2 or data.normalised:
-        return data.grids(size, progress)
+        return data.images(features, progress)
     idle: SimpleQueue[ChildProcess] = SimpleQueue()
     for _ in range(count):
         idle.put(ChildProcess())
@@ -29,19 +30,19 @@ def grids_of(data: LabelledSet, size: int, progress: Progress) -> Bitmap:
         part = data.take(np.arange(start, min(start + _PART, len(data))))
         child = idle.get()
         try:
-            return child.call(partial(part.grids, size))
+            return child.call(partial(part.images, features))
         finally:
             idle.put(child)
 
-    grids = np.empty((len(data), size, size), np.uint8)
+    parts = []
     starts = range(0, len(data), _PART)
     pool = ThreadPoolExecutor(count)
     try:
         for start, done in zip(starts, pool.map(normalise, starts), strict=True):
             progress("Normalising", start, len(data))
-            grids[start : start + _PART] = done
+            parts.append(done)
     finally:
         pool.shutdown(cancel_futures=True)
         while not idle.empty():
             idle.get().close()
-    return grids
+    return np.concatenate(parts)

@@ -1,0 +1,78 @@
+"""Reading another alphabet. The line network knows only digits, so the references cut the ink."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from digitree.core.features import gradients
+from digitree.core.features.ink import Box
+from digitree.core.model.results import Prediction
+from digitree.core.pages.lines import find_lines
+from digitree.core.pages.pieces import Piece, part_at_gaps
+from digitree.core.reading.characters import Models, read_digit
+from digitree.core.reading.numbers import make_numbers
+from digitree.core.reading.open_tables import Line
+
+MOST_STROKES = 24  # in one symbol
+
+_GOOD_LIKENESS = 0.5  # a distance between stroke directions, as a share of a point's length
+_COST_A_UNIT = 12  # of distance beyond that, where each symbol costs 1
+_LONGEST_STACK = 8  # times its shorter side, for a symbol of several parts
+
+Remember = Callable[[Hashable, Callable[[], Any]], Any]
+
+
+class Symbol(NamedTuple):
+    piece: Piece
+    judged: Prediction
+
+    @property
+    def cost(self) -> float:
+        distance = self.judged.neighbors[0].distance / gradients.LENGTH
+        return 1 + _COST_A_UNIT * max(distance - _GOOD_LIKENESS, 0)
+
+
+def cut_symbols(pieces: Sequence[Piece], models: Models, remember: Remember) -> list[Symbol]:
+    """All the ink is labelled. `remember` keeps a result for the next reading."""
+    return [symbol for piece in pieces for symbol in _cut(piece, models, remember)]
+
+
+def symbol_lines(symbols: Sequence[Symbol], models: Models) -> list[Line]:
+    boxes = np.array([_squared(symbol.piece.box) for symbol in symbols]).reshape(-1, 4)
+    lines = []
+    for line in find_lines(boxes):
+        ordered = sorted((symbols[n] for n in line), key=lambda symbol: symbol.piece.box.left)
+        rated = [read_digit(piece, models, judged) for piece, judged in ordered]
+        lines.append(Line(*make_numbers(rated, [])))
+    return lines
+
+
+def _cut(piece: Piece, models: Models, remember: Remember) -> list[Symbol]:
+    """As few symbols as possible, each like a reference: 二 stays whole, and 一 二 is parted."""
+
+    def cheapest() -> list[Symbol]:
+        cuts = [parts for axis in (1, 0) if len(parts := part_at_gaps(piece, axis)) > 1]
+        ways = []
+        if not cuts or (len(piece.stroke_indices) <= MOST_STROKES and _is_stocky(piece.box)):
+            ways.append([Symbol(piece, models.default.predict(piece.ink))])
+            if ways[0][0].cost <= 2:
+                return ways[0]
+        ways += [cut_symbols(parts, models, remember) for parts in cuts]
+        return min(ways, key=lambda symbols: sum(symbol.cost for symbol in symbols))
+
+    inks = piece.ink if isinstance(piece.ink, tuple) else (piece.ink,)
+    symbols: list[Symbol] = remember(
+        (piece.box, piece.stroke_indices, *(ink.tobytes() for ink in inks)), cheapest
+    )
+    return symbols
+
+
+def _is_stocky(box: Box) -> bool:
+    return max(box.width, box.height) <= _LONGEST_STACK * min(box.width, box.height)
+
+
+def _squared(box: Box) -> Box:
+    """A flat symbol takes as much of its line as any other."""
+    missing = max(0.7 * box.width - box.height, 0) / 2
+    return box._replace(top=box.top - missing, bottom=box.bottom + missing)
