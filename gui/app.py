@@ -5,13 +5,16 @@ import os
 import signal
 import sys
 import threading
+import traceback
 import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from digitree.gui import tuning
-from digitree.gui.system import why_no_window
+from digitree.gui.system import message_box, why_no_window
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -28,6 +31,21 @@ class _PrintVersion(argparse.Action):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if sys.stdout and sys.stderr:
+        return _run(arguments)
+    # On Windows the command has no console, so what it would print goes into a message box.
+    with redirect_stdout(said := StringIO()), redirect_stderr(said):
+        try:
+            return _run(arguments)
+        except SystemExit as end:
+            message_box(said.getvalue() + (end.code if isinstance(end.code, str) else ""))
+            raise
+        except Exception:
+            message_box(traceback.format_exc(limit=-3))
+            raise
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     parser = argparse.ArgumentParser(
         "digitree", description="Read handwritten numbers in a window."
     )
@@ -54,6 +72,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def configure_process() -> None:
     """What a window must not do to a program that merely shows it."""
     from PySide6.QtCore import QCoreApplication, Qt
+    from PySide6.QtGui import QGuiApplication
 
     tuning.shorten_pauses()
     tuning.return_freed_memory()
@@ -61,6 +80,8 @@ def configure_process() -> None:
     warnings.filterwarnings("ignore", module="PIL")  # of large pictures and odd metadata
     # Otherwise a busy moment merges mouse moves, and cuts the corner off a 4.
     QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
+    # By default, Tab on macOS reaches only text boxes and lists.
+    QGuiApplication.styleHints().setTabFocusBehavior(Qt.TabFocusBehavior.TabFocusAllControls)
 
 
 def start_qt() -> "QApplication":
@@ -77,7 +98,9 @@ def start_qt() -> "QApplication":
         complaints.append(message)
         if kind == QtMsgType.QtFatalMsg:
             detail = " ".join(complaints[0].split())
-            print(why_no_window(detail, qt_loaded=True), file=sys.stderr, flush=True)
+            print(reason := why_no_window(detail, qt_loaded=True), file=sys.stderr, flush=True)
+            if isinstance(sys.stderr, StringIO):
+                message_box(reason)
             os._exit(1)  # Qt aborts as soon as this returns
 
     qInstallMessageHandler(listen)

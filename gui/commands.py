@@ -1,10 +1,13 @@
 """The window's actions and menus."""
 
+from functools import partial
+
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from digitree.gui import theme
 from digitree.gui.actions import Key, fill_menu, make_action
+from digitree.gui.figure_files import list_figures
 from digitree.gui.page_commands import PageCommands
 
 
@@ -28,6 +31,10 @@ class Commands:
             short="My handwriting",
             tip="The samples that you taught",
         )
+        self.collect = make_action(window, "collect", "&Collect Samples…", short="Collect…")
+        self.compare = make_action(window, "compare", "&Compare Methods", "Ctrl+Shift+M")
+        self.compare.setStatusTip("See the selected digit under all five methods")
+        self.figures = QMenu("Save Fi&gure", window)
         self.quit = make_action(window, "quit", "&Quit", "Ctrl+Q", Key.Close)
         self.undo = make_action(window, "undo", "&Undo", Key.Undo, icon="undo", short="Undo")
         self.redo = make_action(
@@ -99,7 +106,7 @@ class Commands:
             "Ctrl+R",
             icon="reset",
             short="Reset",
-            tip="Put these five settings back to their defaults",
+            tip="Put the method, k and p back to their defaults",
         )
         self.help = make_action(window, "help", "&Tips and Shortcuts", "F1")
         self.about = make_action(window, "about", "&About Digitree")
@@ -119,8 +126,16 @@ class Commands:
 
         menus: dict[str, list[QAction | None]] = {
             "&File": [
-                *(self.open, self.pages.add_folder, self.sample, None, self.pages.save, None),
-                *(self.handwriting, None, self.quit),
+                *(
+                    self.open,
+                    self.pages.add_folder,
+                    self.sample,
+                    None,
+                    self.pages.save,
+                    self.figures.menuAction(),
+                    None,
+                ),
+                *(self.handwriting, self.collect, None, self.quit),
             ],
             "&Edit": [
                 *(self.undo, self.redo, None, self.copy, self.paste, None),
@@ -128,11 +143,13 @@ class Commands:
                 *(self.delete, self.clear, None, self.reset),
             ],
             "&Pages": self.pages.menu,
-            "&View": [*self.tabs, None, *self.appearances.actions()],
+            "&View": [*self.tabs, self.compare, None, *self.appearances.actions()],
             "&Help": [self.help, self.about],
         }
         for title, actions in menus.items():
             menu = fill_menu(window.menuBar().addMenu(title), actions)
+            if self.figures.menuAction() in actions:
+                menu.aboutToShow.connect(partial(list_figures, self.figures, window))
             if actions is self.pages.menu:
                 grid_menu = fill_menu(QMenu("Rows and Col&umns", menu), self.pages.grid_menu)
                 menu.insertMenu(self.pages.region, grid_menu)
@@ -140,3 +157,9 @@ class Commands:
             QMenu(window),
             [*self.corrections, self.delete, self.clear, None, self.copy, self.paste, self.open],
         )
+        self._keys = {a: a.shortcuts() for a in window.actions() if a is not self.quit}
+
+    def lend_keys(self, lent: bool) -> None:
+        """On macOS the menu bar serves every window, and would take a dialog's keys for its own."""
+        for action, keys in self._keys.items():
+            action.setShortcuts([] if lent else keys)

@@ -5,9 +5,10 @@ from importlib.resources import files
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFont, QKeySequence, QTextBlock, QTextCharFormat, QTextCursor, QTextFormat
-from PySide6.QtWidgets import QDialog, QGridLayout, QLabel, QTextBrowser, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QTextBrowser, QWidget
 
 from digitree.gui import theme
+from digitree.gui.dialog import Dialog
 from digitree.gui.widgets import STRETCH, Card, Part, button, column, label, row, scrolling
 
 _FONT_CREDIT = (
@@ -30,14 +31,18 @@ _TIPS = (
         "{Ctrl+Z} undoes strokes, pictures, clearing and changes to your handwriting.",
     ),
     ("Use the number", "{Ctrl+C} copies it. A dashed box with a “?” is worth a second look."),
+    (
+        "Change the method",
+        "Step back to the textbook’s k-NN under Method. {Ctrl+Shift+M} compares all.",
+    ),
+    ("Ask why", "Click a neighbour. Right-click any figure to save it."),
     ("Watch the search", "{Ctrl+2} replays it. {Ctrl+3} runs experiments on whole data sets."),
 )
 
 
-class _InfoDialog(QDialog):
+class _InfoDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, *parts: Part) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
+        super().__init__(parent, title)
         close = button("Close", "primary")
         close.setDefault(True)
         close.clicked.connect(self.accept)
@@ -63,7 +68,7 @@ class TipsBox(_InfoDialog):
             table.addWidget(label(how.format_map(_NativeKeys()), wrap=True), line, 1)
         title = "Tips and shortcuts"
         super().__init__(parent, title, label(title, "title"), scrolling(Card(table, STRETCH)))
-        self.resize(720, 450)
+        self.resize(720, 520)
 
 
 class _Credits(QTextBrowser):

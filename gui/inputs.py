@@ -1,20 +1,31 @@
 """Controls for the choices that several views offer."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QLocale, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QValidator
-from PySide6.QtWidgets import QButtonGroup, QDoubleSpinBox, QFrame, QSpinBox, QWidget
+from PySide6.QtCore import QLocale, QRegularExpression, QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator, QValidator
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QComboBox,
+    QCompleter,
+    QDoubleSpinBox,
+    QFrame,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
 
+from digitree.core.labels import MAX_TEXT, Label
 from digitree.core.phrases import with_article
 from digitree.gui.widgets import button, column, label, row, set_role, tooltip
 
 MAX_K = 50
 
 GRID_NAMES = {8: "8×8", 32: "32×32"}
-FEATURE_NAMES = {"shape": "Shape", "pixels": "Pixels"}
+FEATURE_NAMES = {"shape": "Shape", "gradients": "Gradients", "pixels": "Pixels", "raw": "Raw"}
+VOTE_NAMES = {"distance": "By distance", "majority": "Majority"}
 SEARCHER_NAMES = {"kdtree": "kd-tree", "textbook": "Textbook tree", "brute": "Brute force"}
 
 TIPS = {
@@ -22,7 +33,12 @@ TIPS = {
     "8×8 is the classic teaching size; 32×32 keeps more detail and reads better.",
     "features": "What is compared. Shape is 32 values that a small neural network makes from the "
     "grid; ten of them are its own scores for 0 to 9, so it does most of the recognising. "
-    "Pixels uses no network: it compares the grid cell by cell, as the textbooks do.",
+    "The others use no network. Gradients is the way that the strokes run, Pixels is the grid's "
+    "cells, and Raw is the references' values as stored, with nothing straightened.",
+    "method": "Five steps from the textbook’s k-NN to Digitree’s own. The drawing stays.",
+    "references": "The labelled samples that vote, beside any that you taught. "
+    "Any data set that Evaluate loads will do.",
+    "vote": "Whether nearer neighbours count for more, or all count alike.",
     "k": "How many of the nearest samples vote. With 1, a single odd sample decides; "
     "more neighbours are steadier, but reach further.",
     "p": "How differences add up to a distance. 1 sums them (Manhattan), 2 is the straight line "
@@ -73,18 +89,48 @@ class Segmented(QFrame):
             segment.setFocusPolicy(policy.TabFocus if segment.isChecked() else policy.NoFocus)
 
 
+class Choice(QComboBox):
+    """A list of exclusive choices, given as {value: text}."""
+
+    changed = Signal()
+
+    def __init__(self, choices: Mapping[Any, str]) -> None:
+        super().__init__()
+        self.set_choices(choices)
+        self.currentIndexChanged.connect(self.changed)
+
+    def set_choices(self, choices: Mapping[Any, str]) -> None:
+        self.clear()
+        for value, text in choices.items():
+            self.addItem(text, value)
+
+    def value(self) -> Any:
+        return self.currentData()
+
+    def set_value(self, value: object) -> None:
+        self.setCurrentIndex(self.findData(value))
+
+
 class CountBox(QSpinBox):
     """The number of neighbours, k."""
+
+    changed = Signal()
 
     def __init__(self, maximum: int = MAX_K) -> None:
         super().__init__()
         self.setRange(1, maximum)
         self.setKeyboardTracking(False)
         self.setFixedWidth(76)
+        self.valueChanged.connect(self.changed)
+
+    def set_value(self, count: int) -> None:
+        self.setValue(count)
 
 
 class PowerBox(QDoubleSpinBox):
     """The distance's p: any number from 1 up, where the top of the range stands for infinity."""
+
+    changed = Signal()
 
     _TOP = 100.0
     _STOPS = (1.0, 1.5, 2.0, 3.0, 4.0, 8.0, _TOP)
@@ -95,11 +141,12 @@ class PowerBox(QDoubleSpinBox):
         self.setValue(2)
         self.setKeyboardTracking(False)
         self.setFixedWidth(76)
+        self.valueChanged.connect(self.changed)
 
     def power(self) -> float:
         return math.inf if self.value() == self._TOP else self.value()
 
-    def set_power(self, p: float) -> None:
+    def set_value(self, p: float) -> None:
         self.setValue(min(p, self._TOP))
 
     def stepBy(self, steps: int) -> None:
@@ -155,6 +202,24 @@ class DigitKeys(QWidget):
             group.addButton(key, digit)
         self.setLayout(row(*group.buttons(), spacing=5))
         group.idClicked.connect(self.chosen)
+
+
+class TextBox(QLineEdit):
+    """For a label or a writer's name."""
+
+    def __init__(self, name: str, hint: str) -> None:
+        super().__init__(maxLength=MAX_TEXT, placeholderText=hint)
+        self.setObjectName(name)
+        self.setAccessibleName(hint)
+        one_line = QRegularExpression(r"[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}]*")
+        self.setValidator(QRegularExpressionValidator(one_line, self))
+        self._completer = QCompleter([], self)
+        self.setCompleter(self._completer)
+
+    def suggest(self, labels: Iterable[Label]) -> None:
+        self._completer.setModel(
+            QStringListModel([x for x in labels if isinstance(x, str)], self._completer)
+        )
 
 
 def typed_digit(event: QKeyEvent) -> int | None:

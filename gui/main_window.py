@@ -1,11 +1,12 @@
 """The window: four tabs around one workspace."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
@@ -13,9 +14,11 @@ from PySide6.QtGui import (
     QDropEvent,
     QGuiApplication,
     QKeyEvent,
+    QWindow,
 )
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
+    QApplication,
     QDialog,
     QMainWindow,
     QScrollArea,
@@ -24,13 +27,16 @@ from PySide6.QtWidgets import (
 )
 
 from digitree.core.home import home_folder
-from digitree.core.model.settings import Settings
 from digitree.core.workspace.handwriting import Edit
 from digitree.core.workspace.history import UndoStep
+from digitree.core.workspace.session import Session
 from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
 from digitree.gui.commands import Commands
+from digitree.gui.dialog import Dialog
+from digitree.gui.draw.compare import CompareView
 from digitree.gui.draw.tab import DrawTab
+from digitree.gui.handwriting.collect import CollectView
 from digitree.gui.handwriting.view import HandwritingView
 from digitree.gui.help import AboutBox, TipsBox
 from digitree.gui.inputs import typed_digit
@@ -51,6 +57,7 @@ if TYPE_CHECKING:
 DRAW, SEARCH, EVALUATE, PAGES = range(4)
 
 _FIRST_SIZE = QSize(1280, 720)
+_SESSION_MS = 2000  # of rest, before the drawing is saved
 _WINDOW_FRAME = QSize(8, 36)
 
 
@@ -70,6 +77,7 @@ class MainWindow(QMainWindow):
 
         self.workspace = Workspace(self._preferences.settings, self._folder, MainThread(self).post)
         self._saving = self.workspace.scheduler.queue("settings")
+        self._session_timer = QTimer(self, singleShot=True, interval=_SESSION_MS)
         self.commands = Commands(self)
         history = self.workspace.history  # these run before the step is taken
         self.commands.undo.triggered.connect(lambda: self._show_tab_of(history.done))
@@ -79,7 +87,7 @@ class MainWindow(QMainWindow):
         self.search_tab: SearchTab | None = None
         self.evaluate_tab: EvaluateTab | None = None
         self.pages_tab: PagesTab | None = None
-        self._dialogs: dict[object, QDialog] = {}
+        self._dialogs: dict[object, Dialog] = {}
         self.tabs = self._make_tabs()
         self.setCentralWidget(self.tabs)
         self.offer = UnfinishedOffer(self, self.workspace.pages)
@@ -122,9 +130,12 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._remember(geometry=bytes(self.saveGeometry().data()).hex())
+        self.workspace.end_stroke()
+        if self._session_timer.isActive():
+            self._save_session()
         if self.pages_tab:
             self.pages_tab.grid.finish_typing()
-        for dialog in self._dialogs.values():
+        for dialog in self.findChildren(QDialog):
             dialog.close()
         if handle := self.windowHandle():
             handle.hide()  # an import cannot be cancelled, and the user need not watch it end
@@ -163,7 +174,12 @@ class MainWindow(QMainWindow):
         workspace.handwriting.failed.add(self._on_store_error)
         workspace.handwriting.edited.add(self._on_edit)
         workspace.answer_changed.add(self._feed_search_tab)
-        self.draw_tab.settings_bar.changed.connect(self._on_settings)
+        workspace.settings_changed.add(self._on_settings)
+        workspace.document_changed.add(self._session_timer.start)
+        self._session_timer.timeout.connect(self._save_session)
+        app = QGuiApplication.instance()
+        assert isinstance(app, QGuiApplication)
+        app.focusWindowChanged.connect(self._on_focus_window)
         self.tabs.currentChanged.connect(self._on_tab_shown)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
@@ -172,7 +188,11 @@ class MainWindow(QMainWindow):
         commands.pages.add_folder.triggered.connect(self.opener.choose_folder)
         commands.paste.triggered.connect(self.opener.paste)
         commands.quit.triggered.connect(self.close)
-        commands.handwriting.triggered.connect(lambda: self._open(HandwritingView, workspace))
+        commands.handwriting.triggered.connect(
+            lambda: self._open(HandwritingView, workspace, commands)
+        )
+        commands.collect.triggered.connect(lambda: self._open(CollectView, workspace))
+        commands.compare.triggered.connect(lambda: self._open(CompareView, workspace))
         commands.help.triggered.connect(lambda: self._open(TipsBox))
         commands.about.triggered.connect(lambda: self._open(AboutBox))
         for index, action in enumerate(commands.tabs):
@@ -207,7 +227,8 @@ class MainWindow(QMainWindow):
         if index == SEARCH:
             from digitree.gui.search import SearchTab
 
-            self.search_tab = SearchTab(self.workspace.scheduler, self.workspace.compiler)
+            self.search_tab = SearchTab(self.workspace)
+            self.search_tab.playground.edited.connect(self._session_timer.start)
             return self.search_tab
         if index == PAGES:
             from digitree.gui.pages.tab import PagesTab
@@ -216,7 +237,7 @@ class MainWindow(QMainWindow):
             return self.pages_tab
         from digitree.gui.evaluate import EvaluateTab
 
-        self.evaluate_tab = EvaluateTab(self.workspace.scheduler)
+        self.evaluate_tab = EvaluateTab(self.workspace.scheduler, self._folder)
         return self.evaluate_tab
 
     def _show_tab_of(self, steps: list[UndoStep]) -> None:
@@ -245,22 +266,26 @@ class MainWindow(QMainWindow):
 
     def _on_edit(self, edit: Edit) -> None:
         dialog = self._handwriting_in_front()
-        (dialog.toast if dialog else self._toast()).say(describe_edit(edit))
+        if not isinstance(QApplication.activeWindow(), CollectView):
+            (dialog.toast if dialog else self._toast()).say(describe_edit(edit))
 
     def _on_store_error(self, error: Exception) -> None:
-        (self._handwriting_in_front() or self).banner.say(explain(error))
+        collecting = (
+            active if isinstance(active := QApplication.activeWindow(), CollectView) else None
+        )
+        (collecting or self._handwriting_in_front() or self).banner.say(explain(error))
 
     def _on_no_store(self, error: Exception) -> None:
         self.banner.say(f"{explain(error)} Digitree carries on without your handwriting.")
 
-    def _open(self, kind: type[QDialog], *arguments: Any) -> None:
+    def _open(self, kind: Callable[..., Dialog], *arguments: Any) -> None:
         self.workspace.end_stroke()
         if kind not in self._dialogs:
             self._dialogs[kind] = kind(self, *arguments)
-        dialog = self._dialogs[kind]
-        dialog.show()
-        dialog.raise_()
-        dialog.activateWindow()
+        self._dialogs[kind].present()
+
+    def _on_focus_window(self, window: QWindow | None) -> None:
+        self.commands.lend_keys(window is not None and window.type() == Qt.WindowType.Dialog)
 
     def _choose_appearance(self, action: QAction) -> None:
         theme.set_appearance(action.objectName())
@@ -270,10 +295,15 @@ class MainWindow(QMainWindow):
     def _restyle(self) -> None:
         theme.apply(self)
 
-    def _on_settings(self, settings: Settings) -> None:
-        self._remember(settings=settings)
-        if self.search_tab:
-            self.search_tab.digit_page.expect(settings)
+    def _on_settings(self) -> None:
+        self._remember(settings=self.workspace.settings)
+
+    def _save_session(self) -> None:
+        self._session_timer.stop()
+        session, folder = Session(self.workspace.document, self.workspace.scene), self._folder
+        self._saving.submit(
+            lambda _: session.save(folder), on_error=self._on_unsaved, essential=True
+        )
 
     def _remember(self, **changes: Any) -> None:
         preferences, folder = replace(self._preferences, **changes), self._folder
@@ -289,5 +319,5 @@ class MainWindow(QMainWindow):
             reason = error.strerror if isinstance(error, OSError) else error
             self.problem.emit(
                 f"Settings cannot be saved in {self._folder} ({reason}), "
-                "so they last only until you quit."
+                "so they and the drawing last only until you quit."
             )

@@ -22,7 +22,12 @@ class Preferences:
     def __post_init__(self) -> None:
         bytes.fromhex(self.geometry)
         whole = type(self.settings.k) is type(self.settings.grid) is int
-        if not whole or self.settings.k > MAX_K or self.appearance not in APPEARANCES:
+        if (
+            not whole
+            or not isinstance(self.settings.references, str)
+            or self.settings.k > MAX_K
+            or self.appearance not in APPEARANCES
+        ):
             raise ValueError("not a choice that the window offers")
 
     @classmethod

@@ -1,4 +1,4 @@
-"""What Qt needs from a Linux system. Run as a module, it lists the Debian packages to install."""
+"""Saying why there is no window. Run as a module, it lists the Debian packages that Qt lacks."""
 
 import ctypes
 import os
@@ -59,6 +59,12 @@ def why_no_window(detail: str, qt_loaded: bool) -> str:
     return (
         f"Digitree could not load Qt ({detail}), so install what is missing, or use digitree-cli."
     )
+
+
+def message_box(text: str) -> None:
+    """Windows' own, which works when Qt does not. Only there does a command lack a console."""
+    if sys.platform == "win32":
+        ctypes.windll.user32.MessageBoxW(None, text, "Digitree", 0)
 
 
 if __name__ == "__main__":

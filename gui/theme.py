@@ -80,6 +80,23 @@ DARK = _colors(
     danger_soft="#42212a",
 )
 
+CLASS_COLORS = tuple(
+    map(
+        QColor,
+        (
+            "#3b82f6",
+            "#e8740c",
+            "#12a37f",
+            "#c254c9",
+            "#b59a00",
+            "#17a8c7",
+            "#e0506a",
+            "#8c6d4f",
+            "#7b6cf0",
+            "#7f8896",
+        ),
+    )
+)
 UNSURE_ON_PAPER = QColor("#e8740c")
 
 _appearance = "system"
@@ -89,6 +106,9 @@ def set_appearance(appearance: str) -> None:
     """Choose one of APPEARANCES. Windows take it on at their next `apply`."""
     global _appearance
     _appearance = appearance
+    schemes = {"light": Qt.ColorScheme.Light, "dark": Qt.ColorScheme.Dark}
+    # Title bars and native dialogs follow this.
+    QGuiApplication.styleHints().setColorScheme(schemes.get(appearance, Qt.ColorScheme.Unknown))
 
 
 def colors() -> Colors:

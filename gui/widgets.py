@@ -2,8 +2,8 @@
 
 from html import escape
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -63,6 +63,21 @@ def button(text: str, role: str = "", icon: str = "", tip: str = "") -> QPushBut
     if tip:
         made.setToolTip(tooltip(tip))
     return made
+
+
+def icon_button(icon: str, name: str, key: str = "") -> QPushButton:
+    made = button("", "icon", icon, f"{name} ({key})" if key else name)
+    made.setAccessibleName(name)
+    return made
+
+
+def paint_fitting(painter: QPainter, area: QRectF, text: str) -> None:
+    """Centred, and cut short if it is too long."""
+    if len(text) > 1:
+        text = painter.fontMetrics().elidedText(
+            text, Qt.TextElideMode.ElideRight, int(area.width())
+        )
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
 
 def tool_button(action: QAction) -> QToolButton:

@@ -1,18 +1,31 @@
 """The window's words for the workspace's errors, delays and edits."""
 
+from pathlib import PurePath
+
+from digitree.core.data.names import BUILTIN, BUILTIN_MNIST, SKLEARN_DIGITS, TAUGHT_ONLY
 from digitree.core.errors import (
     ChildStoppedError,
     DigitreeError,
     LabelColumnError,
     RawSizeError,
 )
+from digitree.core.model.settings import Settings
 from digitree.core.phrases import counted, with_article
+from digitree.core.store.samples import FILE_NAME
 from digitree.core.workspace.handwriting import Edit, EditKind
 from digitree.core.workspace.recognizers import Delay
+from digitree.gui.inputs import FEATURE_NAMES, GRID_NAMES, VOTE_NAMES
 from digitree.gui.log import log_fault
 
+DATA_NAMES = {
+    BUILTIN: "The built-in set",
+    SKLEARN_DIGITS: "scikit-learn’s digits",
+    BUILTIN_MNIST: "MNIST, from the built-in set",
+    TAUGHT_ONLY: "Only what I taught",
+}
 DELAYS = {
     Delay.LOADING: "Getting ready…",
+    Delay.REFERENCES: "Loading the references…",
     Delay.FIRST_COMPILE: "First launch: compiling the search for this computer. "
     "This happens only once.",
     Delay.LATER_COMPILE: "Compiling this searcher. This happens only once.",
@@ -21,7 +34,7 @@ DELAYS = {
 }
 _REMEDIES: dict[type, str] = {
     LabelColumnError: "say which under Label column",
-    RawSizeError: "choose a split or other data under References",
+    RawSizeError: "choose other references, or tick Rescale",
 }
 
 
@@ -36,6 +49,27 @@ def explain(error: Exception) -> str:
     if remedy := _REMEDIES.get(type(error)):
         return f"{error}; {remedy}"
     return str(error) if isinstance(error, DigitreeError | OSError) else log_fault(error)
+
+
+def data_name(source: object) -> str:
+    name = PurePath(str(source)).name
+    return DATA_NAMES.get(str(source)) or {FILE_NAME: "My handwriting"}.get(
+        name, name or str(source)
+    )
+
+
+def describe_settings(settings: Settings) -> str:
+    grid = "" if settings.features == "raw" else f" at {GRID_NAMES[settings.grid]}"
+    features = FEATURE_NAMES[settings.features] + grid
+    return " · ".join([data_name(settings.references), features, VOTE_NAMES[settings.vote]])
+
+
+def writer_name(writer: str) -> str:
+    return writer or "No name"
+
+
+def distance_text(distance: float) -> str:
+    return f"{distance:,.0f}" if distance >= 100 else f"{distance:.{1 if distance >= 10 else 2}f}"
 
 
 def how_confident(confidence: float) -> str:
@@ -65,5 +99,7 @@ def describe_edit(edit: Edit) -> str:
             return f"Restored {samples}"
         case EditKind.RELABEL, False if edit.after:
             return f"Relabelled {samples} as {edit.after[0].label}"
+        case EditKind.RENAME, False if edit.after:
+            return f"{samples} now under {writer_name(edit.after[0].writer)}"
         case _:
             return f"Deleted {samples}"

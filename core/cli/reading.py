@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from digitree.core.cli.output import complain, one_line, progress_bar
-from digitree.core.errors import PictureError, StoreError
+from digitree.core.errors import NoReferencesError, PictureError, StoreError
 from digitree.core.home import home_folder
 from digitree.core.model.settings import Settings
 from digitree.core.phrases import counted
@@ -41,8 +41,15 @@ def read_files(paths: Sequence[str], settings: Settings, as_json: bool, output: 
                 try:
                     picture, reading = read = read_page(recognizer, path, page)
                     sheets += [fill_sheet(path, page, read)] if output else []
-                except (PictureError, OSError) as error:
-                    report(error)
+                except NoReferencesError:
+                    raise
+                except Exception as error:  # whatever one file does, the others are read
+                    is_named = isinstance(error, PictureError | OSError)
+                    report(
+                        error
+                        if is_named
+                        else PictureError(f"{path}: could not be read ({error!r})")
+                    )
                     continue
                 sure += (number.sure for number in reading.numbers)
                 left_out += sum(c.may_be_number for b in reading.blocks for r in b.rows for c in r)

@@ -12,15 +12,13 @@ from digitree.core.data import arrays, bitmaps, exports, folders
 from digitree.core.data.builtin import builtin_mnist
 from digitree.core.data.files import File, Listing, disk_file, list_folder, list_zip, named_errors
 from digitree.core.data.labelled import LabelledSet, TrainAndTest, from_arrays
+from digitree.core.data.names import BUILTIN_MNIST, SKLEARN_DIGITS
 from digitree.core.data.tables import is_wide_text, read_table, sheet_as_text
 from digitree.core.errors import DataError
 from digitree.core.progress import Progress, no_progress
 from digitree.core.store.database import SQLITE_HEADER
 
 __all__ = ["DataError", "LabelledSet", "TrainAndTest", "from_arrays", "load_data"]
-
-SKLEARN_DIGITS = "sklearn-digits"
-BUILTIN_MNIST = "builtin-mnist"
 
 DataSource: TypeAlias = str | PathLike[str] | LabelledSet
 

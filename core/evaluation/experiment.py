@@ -5,7 +5,8 @@ import re
 import shlex
 from dataclasses import dataclass, fields, replace
 
-from digitree.core.data.datasets import BUILTIN_MNIST, SKLEARN_DIGITS, DataSource
+from digitree.core.data.datasets import DataSource
+from digitree.core.data.names import BUILTIN_MNIST, SKLEARN_DIGITS
 from digitree.core.errors import InputError
 from digitree.core.model import settings
 
@@ -67,7 +68,7 @@ class Experiment:
 
     @property
     def voting(self) -> str:
-        return self.vote or ("majority" if self.features == "raw" else "distance")
+        return self.vote or usual_vote(self.features)
 
     def arguments(self) -> list[str]:
         """What follows `digitree-cli evaluate` to run this experiment."""
@@ -84,6 +85,10 @@ class Experiment:
     def command(self) -> str:
         words = ["digitree-cli", "evaluate", *self.arguments()]
         return " ".join(map(windows_word, words)) if os.name == "nt" else shlex.join(words)
+
+
+def usual_vote(features: str) -> str:
+    return "majority" if features == "raw" else "distance"
 
 
 def windows_word(word: str) -> str:

@@ -26,6 +26,7 @@ class Preview:
     test: SetPreview
     has_own_split: bool
     has_writers: bool
+    has_text_labels: bool
     notes: tuple[str, ...]
 
 
@@ -37,6 +38,7 @@ def preview(experiment: Experiment, progress: Progress = no_progress) -> Preview
         _preview_of(split.test),
         split.has_own_split,
         bool(split.test.writers),
+        split.test.labels.dtype == object,
         split.notes,
     )
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from digitree.core.data.datasets import load_data
 from digitree.core.data.labelled import LabelledSet, TrainAndTest
+from digitree.core.data.names import BUILTIN
 from digitree.core.errors import DataError
 from digitree.core.evaluation.experiment import Experiment
-from digitree.core.model.settings import BUILTIN
 from digitree.core.progress import Progress
 
 

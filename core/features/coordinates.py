@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from digitree.core.features.axes import GRADIENT_AXES, SHAPE_AXES, Axes
 from digitree.core.features.gradients import stroke_directions
-from digitree.core.features.grid import ink_to_grid
+from digitree.core.features.grid import PEN_CELLS, ink_to_grid
 from digitree.core.features.ink import Bitmap, Floats, Ink
 from digitree.core.features.network import run_network
 from digitree.core.features.raw import RawFormat
@@ -34,6 +34,7 @@ class Features:
 
     name: str
     grid: int
+    pen: float = PEN_CELLS
     raw: RawFormat | None = None  # how the references are stored, if raw ones are pictures
     columns: tuple[str, ...] = ()  # a name or "" for each value, if they are not
 
@@ -45,7 +46,7 @@ class Features:
         return {"shape": SHAPE_AXES, "gradients": GRADIENT_AXES}.get(self.name, cells)
 
     def image(self, ink: Ink) -> Bitmap:
-        return self.raw.image(ink) if self.raw else ink_to_grid(ink, self.grid)
+        return self.raw.image(ink) if self.raw else ink_to_grid(ink, self.grid, self.pen)
 
     def describe(self, images: Bitmap) -> Coordinates:
         """One row of coordinates for each of a stack of images."""

@@ -11,12 +11,12 @@ from digitree.core.features.strokes import rasterise, resample_all
 FULL_SIZE = 32
 _SHAPE = (FULL_SIZE, FULL_SIZE)
 _SPREAD = 7.0  # cells per standard deviation along the digit's longer side
-_PEN_WIDTH = 2.6  # cells; thinner ink is thickened to this, and thicker ink is left alone
+PEN_CELLS = 2.6  # thinner ink is thickened to this, and thicker ink is left alone
 _FINE = 2 * FULL_SIZE  # bitmaps are warped and thickened at twice the resolution
 
 
-def ink_to_grid(ink: Ink, size: int = FULL_SIZE) -> Bitmap:
-    cells = _draw_strokes(ink) if isinstance(ink, tuple) else _warp_bitmap(ink)
+def ink_to_grid(ink: Ink, size: int = FULL_SIZE, pen: float = PEN_CELLS) -> Bitmap:
+    cells = _draw_strokes(ink, pen) if isinstance(ink, tuple) else _warp_bitmap(ink, pen)
     return shrink((cells * 255 + 0.5).astype(np.uint8), size)
 
 
@@ -42,12 +42,12 @@ def _upright(xx: float, xy: float, yy: float) -> tuple[float, float, float]:
     return shear, _SPREAD / math.sqrt(width * longer), _SPREAD / math.sqrt(height * longer)
 
 
-def _draw_strokes(strokes: tuple[Stroke, ...]) -> Floats:
+def _draw_strokes(strokes: tuple[Stroke, ...], pen: float) -> Floats:
     corners = np.concatenate(strokes)
     origin = corners[0]
     extent = np.abs(corners - origin).max()
     if extent == 0:
-        return rasterise(np.full((1, 2), FULL_SIZE / 2), _SHAPE, 4 * _PEN_WIDTH)
+        return rasterise(np.full((1, 2), FULL_SIZE / 2), _SHAPE, 4 * PEN_CELLS)
     strokes = tuple((stroke - origin) / extent for stroke in strokes)
     points = resample_all(strokes, 0.02)
     centre = points.mean(axis=0)
@@ -56,10 +56,10 @@ def _draw_strokes(strokes: tuple[Stroke, ...]) -> Floats:
     shear, x_scale, y_scale = _upright(xx + 1e-4, xy, yy + 1e-4)
     transform = np.array([[x_scale, 0], [-shear * x_scale, y_scale]])
     placed = [(stroke - centre) @ transform + FULL_SIZE / 2 for stroke in strokes]
-    return rasterise(resample_all(placed, 0.6), _SHAPE, _PEN_WIDTH)
+    return rasterise(resample_all(placed, 0.6), _SHAPE, pen)
 
 
-def _warp_bitmap(bitmap: Bitmap) -> Floats:
+def _warp_bitmap(bitmap: Bitmap, pen: float) -> Floats:
     image = Image.fromarray(bitmap)
     box = image.getbbox()
     if box is None:
@@ -87,7 +87,7 @@ def _warp_bitmap(bitmap: Bitmap) -> Floats:
         (across, shear * down, left, 0, down, top),
         Image.Resampling.BILINEAR,
     )
-    fine = _thicken(_full_strength(np.asarray(warped)))
+    fine = _thicken(_full_strength(np.asarray(warped)), pen)
     pairs = fine[::2] + fine[1::2]
     return (pairs[:, ::2] + pairs[:, 1::2]) * np.float32(0.25)
 
@@ -100,11 +100,11 @@ def _full_strength(ink: Floats) -> Floats:
     return strong
 
 
-def _thicken(ink: Floats) -> Floats:
+def _thicken(ink: Floats, pen: float) -> Floats:
     outline = float(np.abs(ink[1:] - ink[:-1]).sum() + np.abs(ink[:, 1:] - ink[:, :-1]).sum())
     # Twice the area over the outline; steps along the axes overstate an outline by 4/π.
     width = 2 * float(ink.sum()) / (outline * math.pi / 4 or 1)
-    missing = _PEN_WIDTH - width / 2  # fine pixels to add on each side
+    missing = pen - width / 2  # fine pixels to add on each side
     while missing > 0:
         grown = ink.copy()
         np.maximum(grown[1:], ink[:-1], out=grown[1:])

@@ -11,7 +11,7 @@ from digitree.core.features.ink import Bitmap, Ink, Stroke
 from digitree.core.features.strokes import rasterise, resample_all
 
 _DRAWN_SIDE = 40  # pixels
-_PEN_WIDTH = 7.0  # pixels: about as bold as the digits of the classic sets
+_PEN_WIDTH = 6.0  # pixels: about as bold as the digits of the classic sets
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,14 @@ def bounding_box(points: Stroke) -> Box:
     return Box(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
 
 
+def distance_to(stroke: Stroke, x: float, y: float) -> float:
+    """From a point to the nearest place along the stroke."""
+    offsets = np.array([x, y]) - stroke
+    steps = np.diff(stroke, axis=0, append=stroke[-1:])
+    along = (offsets * steps).sum(axis=1) / np.maximum((steps * steps).sum(axis=1), 1e-12)
+    return float(np.hypot(*(offsets - along.clip(0, 1)[:, None] * steps).T).min())
+
+
 def is_scribble(ink: Ink) -> bool:
     """A scribble can look like a thick 0 or 8, but its path is far longer than a digit's."""
     if not isinstance(ink, tuple):

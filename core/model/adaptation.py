@@ -76,7 +76,9 @@ class Adaptation:
         moved[:, :10] += class_scores(odds / as_digit) - class_scores(before)
         if len(self.codes):
             as_other = np.exp(points[:, -1:] / NON_DIGIT_SLOPE + NON_DIGIT_FROM)
-            as_text = as_other * np.exp(_TEXT_LOG_ODDS_A_UNIT * (_ALIKE - nearest[:, len(digits) :]))
+            as_text = as_other * np.exp(
+                _TEXT_LOG_ODDS_A_UNIT * (_ALIKE - nearest[:, len(digits) :])
+            )
             chances = as_text / (as_digit + as_other + as_text.sum(axis=1, keepdims=True))
             share = chances.sum(axis=1, keepdims=True)
             moved[:, :10] += (chances[:, :, None] * self.codes).sum(1) - share * moved[:, :10]

@@ -8,6 +8,7 @@ from threading import Lock
 
 from digitree.core.data.datasets import DataSource, load_data
 from digitree.core.data.labelled import TrainAndTest
+from digitree.core.data.names import BUILTIN, TAUGHT_ONLY
 from digitree.core.errors import NoReferencesError
 from digitree.core.features.coordinates import Features
 from digitree.core.features.raw import RawFormat
@@ -15,7 +16,7 @@ from digitree.core.model.confidence import builtin_calibration
 from digitree.core.model.index import Index, build_searcher
 from digitree.core.model.model import Model
 from digitree.core.model.references import builtin_references, describe_set, features_for
-from digitree.core.model.settings import BUILTIN, TAUGHT_ONLY, Settings
+from digitree.core.model.settings import Settings
 from digitree.core.model.taught import taught_references
 from digitree.core.progress import Progress, no_progress
 from digitree.core.store.samples import SampleStore

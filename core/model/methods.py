@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from digitree.core.model.settings import BUILTIN, SKLEARN_DIGITS, Settings
+from digitree.core.data.names import BUILTIN, SKLEARN_DIGITS
+from digitree.core.model.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ METHODS = (
     ),
     Method(
         "Normalised",
-        "Every digit is now centred, straightened and given one size and pen width.",
+        "Every digit is now centred, straightened and scaled by the spread of its ink.",
         _NORMALISED,
     ),
     Method(

@@ -25,7 +25,7 @@ from digitree.core.model.confidence import (
 from digitree.core.model.index import Index
 from digitree.core.model.references import References
 from digitree.core.model.results import Neighbor, Prediction, Query
-from digitree.core.model.vote import ClassIndices, Shares, distance_weights, tally_votes
+from digitree.core.model.vote import ClassIndices, Shares, tally_votes, vote_weights
 from digitree.core.search import SearchResult
 
 # A search lets go of the GIL, so elapsed time would include the wait to get it back.
@@ -96,9 +96,7 @@ class Model:
 
     def weights(self, distances: NDArray[np.float64]) -> Shares:
         """Each neighbour's share of the vote."""
-        if self.vote == "majority":
-            return np.full(distances.shape, 1 / distances.shape[1])
-        return distance_weights(distances)
+        return vote_weights(self.vote, distances)
 
     def count_votes(
         self, indices: NDArray[np.int64], weights: Shares

@@ -21,6 +21,7 @@ from digitree.core.progress import Progress
 SHAPE_STEP = 1 / 8  # the asset holds `shape` coordinates as whole multiples of this
 
 _BATCH = 1000
+_BOLD_PEN = 6.5  # cells; what the lines of an 8×8 picture come to on the grid
 _MEASURED = 2000  # references, to tell how they are stored
 _SOURCES = {
     Collection.MNIST: "MNIST",
@@ -100,9 +101,13 @@ def builtin_references(features: Features) -> References:
 
 
 def features_for(references: LabelledSet | None, features: Features) -> Features:
-    """Raw features follow the way that the references are stored. None is the built-in set."""
+    """Features follow the way that the references are stored. None is the built-in set."""
     if features.name != "raw":
-        return features
+        # Tiny pictures cannot hold a thin line. The network alone sees past the width of a pen.
+        if references is None or references.is_ink or features.name == "shape":
+            return features
+        side = max(references.stored(0).shape)
+        return replace(features, pen=max(features.pen, _BOLD_PEN * 8 / max(side, 8)))
     if references is None:
         references = from_arrays(
             "",

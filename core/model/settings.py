@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import TYPE_CHECKING
 
+from digitree.core.data.names import BUILTIN
 from digitree.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -13,7 +14,6 @@ GRIDS = (8, 32)
 FEATURES = ("shape", "gradients", "pixels", "raw")
 VOTES = ("distance", "majority")
 SEARCHERS = ("kdtree", "textbook", "brute")
-BUILTIN, TAUGHT_ONLY, SKLEARN_DIGITS = "builtin", "none", "sklearn-digits"  # references by name
 
 
 @dataclass(frozen=True)

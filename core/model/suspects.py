@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from digitree.core.features.coordinates import class_margins
+from digitree.core.features.coordinates import Features, class_margins
+from digitree.core.features.grid import FULL_SIZE
 from digitree.core.labels import Label
 from digitree.core.model.taught import taught_rows
 from digitree.core.search import KDTree
@@ -19,7 +20,7 @@ def suspects(store: SampleStore) -> dict[int, Label]:
     Either the network clearly sees another digit and the sample's nearest fellow does not back it,
     or a sample of another label is clearly nearer than any of its own.
     """
-    rows = taught_rows(store, 32)
+    rows = taught_rows(store, Features("shape", FULL_SIZE))
     if not (count := len(rows.ids)):
         return {}
     labels, digits = rows.labels.tolist(), rows.shapes[:, :10].argmax(axis=1)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from digitree.core.features.coordinates import Coordinates, Features
 from digitree.core.features.gradients import DIRECTIONS, ZONES, stroke_directions
-from digitree.core.features.grid import FULL_SIZE, ink_to_grid
+from digitree.core.features.grid import FULL_SIZE
 from digitree.core.features.ink import Bitmap, Floats, Ink
 from digitree.core.features.network import network_digest
 from digitree.core.labels import Labels
@@ -31,14 +31,16 @@ class TaughtRows(NamedTuple):
     shapes: Floats
 
 
-def taught_rows(store: SampleStore, size: int) -> TaughtRows:
+def taught_rows(store: SampleStore, features: Features) -> TaughtRows:
+    size = features.grid
+
     def compute(inks: list[Ink]) -> Bitmap:
-        grids = np.array([ink_to_grid(ink, size) for ink in inks])
+        grids = np.array([features.image(ink) for ink in inks])
         digests = np.array([list(ink_digest(ink)) for ink in inks], np.uint8)
         shapes = Features("shape", size).describe(grids).view(np.uint8)
         return np.hstack([grids.reshape(len(grids), -1), stroke_directions(grids), digests, shapes])
 
-    name = f"{network_digest(f'shape-{size}')}-{_ROW_LAYOUT}"
+    name = f"{network_digest(f'shape-{size}')}-{features.pen}-{_ROW_LAYOUT}"
     ids, labels, rows = store.derived(name, compute)
     ends = np.cumsum([size * size, DIRECTIONS * ZONES**2, DIGEST_BYTES])
     cells, directions, digests, shapes = np.hsplit(rows[::-1], ends)
@@ -54,7 +56,7 @@ def taught_references(
     """The latest sample comes first."""
     if features.raw:
         return _raw_references(store, features), None
-    rows = taught_rows(store, features.grid)
+    rows = taught_rows(store, features)
     if not len(rows.ids):
         return None, None
     kept = _not_outdated(rows.labels, rows.grids)

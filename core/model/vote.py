@@ -18,6 +18,12 @@ def distance_weights(distances: NDArray[np.float64]) -> Shares:
     return weights
 
 
+def vote_weights(vote: str, distances: NDArray[np.float64]) -> Shares:
+    if vote == "majority":
+        return np.full(distances.shape, 1 / distances.shape[1])
+    return distance_weights(distances)
+
+
 def tally_votes(
     labels: ClassIndices, weights: Shares | None, classes: int
 ) -> tuple[ClassIndices, Shares]:

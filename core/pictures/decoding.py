@@ -1,15 +1,16 @@
 """Opening a picture, however it was saved, as upright and opaque 8-bit pixels."""
 
 import os
+import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from typing import IO, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from digitree.core.errors import PictureError
 
@@ -25,8 +26,17 @@ _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF", "HEIF")
 _TOO_LARGE = f"the picture has more than {MAX_PIXELS // 10**6} megapixels"
 _DAMAGE = (
     *(OSError, SyntaxError, EOFError, RuntimeError, TypeError, IndexError, ValueError),
-    UserWarning,
+    *(struct.error, ArithmeticError, KeyError, UserWarning),
 )
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _ENOUGH = 2_000  # pixels on the longer side; a JPEG with twice as many is decoded at half scale
 
 
@@ -123,9 +133,14 @@ def _check_size(pixels: int) -> None:
 
 
 def _upright(image: Image.Image, ours: bool) -> Image.Image:
-    image = image if ours else image.copy()
-    ImageOps.exif_transpose(image, in_place=True)
-    return image
+    """Only the orientation is read, and however odd the metadata is, the picture stands."""
+    image.load()
+    turn = None
+    with suppress(Exception):  # Pillow raises all kinds for a malformed tag
+        turn = _TURNS.get(image.getexif()[ExifTags.Base.Orientation])
+    if turn is not None:
+        return image.transpose(turn)
+    return image if ours else image.copy()
 
 
 def _is_deep(image: Image.Image) -> bool:

@@ -9,12 +9,13 @@ from typing import Any, Self, TypeVar
 from numpy.typing import ArrayLike
 
 from digitree.core.data.datasets import DataSource
+from digitree.core.data.names import BUILTIN, TAUGHT_ONLY
 from digitree.core.errors import InputError
 from digitree.core.features.ink import Box
 from digitree.core.labels import Label
 from digitree.core.model.building import build_model
 from digitree.core.model.model import Model
-from digitree.core.model.settings import BUILTIN, TAUGHT_ONLY, Settings
+from digitree.core.model.settings import Settings
 from digitree.core.pages.drawing import Drawing
 from digitree.core.pages.picture import Picture, load_page, load_picture
 from digitree.core.pages.pieces import Piece

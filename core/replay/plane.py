@@ -2,64 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from digitree.core.features.ink import Box
+from digitree.core.model.vote import ClassIndices, Shares, tally_votes, vote_weights
 from digitree.core.replay.narration import Narrator
+from digitree.core.replay.scene import SIDE, Point, Scene, point_text
 from digitree.core.replay.steps import Moment, MomentKind, Replay
 
-Point = tuple[float, float]
+if TYPE_CHECKING:
+    from digitree.core.search import SearchResult
 
-SIDE = 10
-MAX_POINTS = 300
-SIX_POINTS = ((2, 3), (5, 4), (9, 6), (4, 7), (8, 1), (7, 2))
-
-
-def point_text(point: Point) -> str:
-    return "({:g}, {:g})".format(*point)
-
-
-def _snapped(point: Point) -> Point:
-    x, y = (min(max(round(value, 1), 0.0), SIDE) + 0.0 for value in point)  # + 0.0: never -0
-    return x, y
-
-
-@dataclass(frozen=True)
-class Scene:
-    points: tuple[Point, ...] = SIX_POINTS
-    query: Point = (2, 4.5)
-    split: str = "cycle"
-    k: int = 1
-    p: float = 2
-
-    def with_query(self, point: Point) -> Self:
-        return replace(self, query=_snapped(point))
-
-    def with_points(self, *points: Point) -> Self:
-        """Points are added on a grid of tenths, once each, and up to MAX_POINTS."""
-        unique = dict.fromkeys([*self.points, *map(_snapped, points)])
-        return replace(self, points=tuple(unique)[:MAX_POINTS])
-
-    def without_point(self, point: Point) -> Self:
-        return replace(self, points=tuple(other for other in self.points if other != point))
-
-    def scattered(self, count: int) -> Self:
-        """With up to `count` more points, which depend only on how many there are."""
-        spots = np.random.default_rng(len(self.points)).uniform(0.3, SIDE - 0.3, (count, 2))
-        return self.with_points(*map(tuple, spots.tolist()))
-
-    def point_near(self, place: Point, within: float = math.inf) -> Point | None:
-        near = [point for point in self.points if math.dist(point, place) <= within]
-        return min(near, key=lambda point: math.dist(point, place), default=None)
-
-    def ball(self, radius: float) -> list[Point]:
-        """The outline of all that lies within `radius` of the query."""
-        angles = np.linspace(0, 2 * math.pi, 240, endpoint=False)
-        rays = np.column_stack([np.cos(angles), np.sin(angles)])
-        rays /= np.linalg.norm(rays, self.p, axis=1, keepdims=True)
-        return [(x, y) for x, y in (self.query + radius * rays).tolist()]
+_REGION_CELLS = 200  # along each side
 
 
 @dataclass(frozen=True)
@@ -98,6 +56,20 @@ class PlaneRun:
     nodes: list[PlaneNode]
     build: Narrator
     search: Narrator
+    winner: int  # the class that the query's neighbours vote for
+    shares: list[float]
+    regions: NDArray[np.uint8]  # the winner everywhere in the square, from its top row
+
+    @property
+    def verdict(self) -> str:
+        name, share = self.scene.names[self.winner], self.shares[self.winner]
+        is_tied = sum(math.isclose(other, share) for other in self.shares) > 1
+        how = (
+            "by a tie that its nearest member settles"
+            if is_tied
+            else f"with {share:.0%} of the vote"
+        )
+        return f"The query is taken for {name}, {how}. Each shade shows where its class would win."
 
 
 def run_scene(scene: Scene) -> PlaneRun:
@@ -129,6 +101,22 @@ def run_scene(scene: Scene) -> PlaneRun:
         distances=np.zeros(count),
     )
     names = "point", lambda index: point_text(scene.points[index]), "xy".__getitem__
-    return PlaneRun(
-        scene, nodes, BuildNarrator(Replay(walk), *names), Narrator(Replay(trace), *names)
-    )
+    narrators = BuildNarrator(Replay(walk), *names), Narrator(Replay(trace), *names)
+    winners, shares = _vote(scene, trace.found)
+    regions = _regions(replace(scene, query=(0, 0), split=Scene.split))
+    return PlaneRun(scene, nodes, *narrators, int(winners[0]), shares[0].tolist(), regions)
+
+
+def _vote(scene: Scene, found: "SearchResult") -> tuple[ClassIndices, Shares]:
+    weights = vote_weights(scene.vote, found.distances)
+    return tally_votes(np.array(scene.classes)[found.indices], weights, len(scene.names))
+
+
+@lru_cache(maxsize=1)  # dragging the query changes none
+def _regions(scene: Scene) -> NDArray[np.uint8]:
+    from digitree.core.search import KDTree
+
+    places = (np.arange(_REGION_CELLS) + 0.5) * SIDE / _REGION_CELLS
+    queries = np.stack(np.meshgrid(places, places[::-1]), axis=-1).reshape(-1, 2)
+    found = KDTree(scene.points).query(queries, min(scene.k, len(scene.points)), scene.p)
+    return _vote(scene, found)[0].astype(np.uint8).reshape(_REGION_CELLS, _REGION_CELLS)

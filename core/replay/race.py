@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from digitree.core.features.ink import Bitmap
-from digitree.core.model.results import Neighbor, Prediction
+import numpy as np
+from numpy.typing import NDArray
+
+from digitree.core.model.results import Neighbor, Prediction, Query
 from digitree.core.model.settings import SEARCHERS
 from digitree.core.phrases import with_article
 from digitree.core.replay.narration import Narrator
@@ -32,14 +34,26 @@ class Lap:
 @dataclass(frozen=True, eq=False)
 class Race:
     model: "Model"
-    grid: Bitmap
-    dimensions: int
+    query: Query
     laps: dict[str, Lap]  # by searcher
     narrators: dict[str, Narrator]  # for the two trees
 
     @property
+    def dimensions(self) -> int:
+        return len(self.query.coordinates)
+
+    @property
     def agreed(self) -> bool:
         return len({lap.indices for lap in self.laps.values()}) == 1
+
+    def direction(self, replay: Replay, node: int) -> NDArray[np.float64] | None:
+        """The axis that a node splits, as a weight for each coordinate. A leaf has none."""
+        outline, axis = replay.outline, int(replay.outline.axes[node])
+        if outline.children[node, 0] < 0:
+            return None
+        if outline.directions is not None:
+            return np.array(outline.directions[axis])
+        return np.eye(1, self.dimensions, axis).ravel()
 
     def neighbors(self, moment: Moment) -> list[Neighbor]:
         return [self.model.neighbor(found.index, found.distance, 0.0) for found in moment.nearest]
@@ -76,7 +90,7 @@ class RaceRunner:
                 trace = index.searcher.trace(digit.coordinates, model.k, model.p)
                 narrators[name] = _narrator(Replay(trace), model)
             laps[name] = _lap(model.with_index(index), digit)
-        return Race(model, digit.grid, len(digit.coordinates), laps, narrators)
+        return Race(model, digit.query, laps, narrators)
 
 
 def _lap(model: "Model", digit: Prediction) -> Lap:
@@ -99,9 +113,6 @@ def _narrator(replay: Replay, model: "Model") -> Narrator:
     def axis_name(axis: int) -> str:
         if replay.outline.turned:
             return f"principal axis {axis + 1}"
-        if model.features.name == "pixels":
-            row, column = divmod(axis, model.features.grid)
-            return f"the cell in row {row + 1}, column {column + 1}"
-        return f"axis {axis + 1}"
+        return model.features.axes.name(axis)
 
     return Narrator(replay, "sample", point_name, axis_name)

@@ -79,7 +79,9 @@ class KDTree(Tree):
             axes = quantiser.columns[axes]
             splits += quantiser.origin[axes]
         axes[first == 0], splits[first == 0] = -1, math.nan
-        return Outline(children, stop - start, axes, splits, np.full(len(first), -1), turned)
+        directions = np.hstack(list(quantiser.components)).T if turned else None
+        points = np.full(len(first), -1)
+        return Outline(children, stop - start, axes, splits, points, turned, directions)
 
     def _arrays(self, p: float) -> TreeArrays:
         norm = bounding_norm(p)

@@ -47,6 +47,7 @@ class Outline(NamedTuple):
     splits: Doubles  # where it splits that axis
     points: Integers  # the index of the point that it holds, or -1 if it holds none or many
     turned: bool = False  # the axes are the data's principal axes, not its columns
+    directions: Doubles | None = None  # if so, a row for each: its weight for every column
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ from digitree.core.store.database import connect, damaged, plain_errors, transac
 from digitree.core.store.packing import MAX_INK_BYTES, ink_digest, pack_ink, unpack_ink
 from digitree.core.store.row_cache import RowCache
 
-EXPORT_SUFFIX = ".digitree"
+FILE_NAME, EXPORT_SUFFIX = "samples.sqlite", ".digitree"
 
 _FIELDS, _COLUMNS = (
     "id, label, writer, created, ink",
@@ -53,7 +53,7 @@ class SampleStore:
     """
 
     def __init__(self, folder: str | PathLike[str]) -> None:
-        self.path = Path(folder).absolute() / "samples.sqlite"
+        self.path = Path(folder).absolute() / FILE_NAME
         self._cache = RowCache(self.path.with_name("samples-cache.sqlite"))
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from digitree.core.features.examples import example_strokes
 from digitree.core.features.ink import Box, Stroke
-from digitree.core.features.strokes import bounding_box
+from digitree.core.features.strokes import bounding_box, distance_to
 from digitree.core.reading.corrections import Correction
 from digitree.core.reading.results import Character, Reading
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from digitree.core.pages.picture import Picture
 
 PEN_WIDTH = 11
+
+_ERASER_REACH = 1.3 * PEN_WIDTH
 
 
 class PenStroke:
@@ -69,6 +71,15 @@ class Document:
         box = bounding_box(stroke.points)
         kept = tuple(c for c in self.corrections if not _is_near(box, c.box))
         return type(self)((*self.strokes, stroke), corrections=kept)
+
+    def erased_at(self, x: float, y: float) -> Self:
+        """Without the strokes that an eraser touches here; itself, if there are none."""
+        gone = [s for s in self.strokes if distance_to(s.points, x, y) <= _ERASER_REACH]
+        if not gone:
+            return self
+        boxes = [bounding_box(stroke.points) for stroke in gone]
+        kept = tuple(c for c in self.corrections if not any(_is_near(b, c.box, 0) for b in boxes))
+        return type(self)(tuple(s for s in self.strokes if s not in gone), corrections=kept)
 
     def without(self, character: Character, reading: Reading) -> Self:
         kept = tuple(c for c in self.corrections if not _is_near(character.box, c.box, 0))

@@ -6,6 +6,7 @@ from enum import Enum
 from pathlib import Path
 
 from digitree.core.features.ink import Ink
+from digitree.core.labels import Label
 from digitree.core.store.samples import SampleStore, TaughtSample
 from digitree.core.workspace.history import History, UndoStep
 from digitree.core.workspace.jobs import Job, JobQueue
@@ -19,6 +20,7 @@ class EditKind(Enum):
 
     TEACH = "Teaching"
     RELABEL = "Relabelling"
+    RENAME = "Naming the Writer"
     DELETE = "Delete Samples"
     IMPORT = "Import"
 
@@ -70,20 +72,26 @@ class Handwriting:
             essential=True,
         )
 
-    def teach(self, ink: Ink, label: int) -> None:
+    def teach(self, ink: Ink, label: Label, writer: str = "") -> None:
         def write(store: SampleStore) -> tuple[Samples, Samples]:
             earlier = store.find(ink)
-            return [earlier] if earlier else [], [store.add(ink, label)]
+            return [earlier] if earlier else [], [store.add(ink, label, writer)]
 
         self._edit(EditKind.TEACH, write)
 
-    def relabel(self, samples: Samples, label: int) -> None:
+    def forget(self, ink: Ink) -> None:
         def write(store: SampleStore) -> tuple[Samples, Samples]:
-            before = _as_stored(store, samples)
-            store.restore(after := [replace(sample, label=label) for sample in before])
-            return before, after
+            found = list(filter(None, [store.find(ink)]))
+            store.delete(sample.id for sample in found)
+            return found, []
 
-        self._edit(EditKind.RELABEL, write)
+        self._edit(EditKind.DELETE, write)
+
+    def relabel(self, samples: Samples, label: Label) -> None:
+        self._change(EditKind.RELABEL, samples, lambda sample: replace(sample, label=label))
+
+    def name_writer(self, samples: Samples, writer: str) -> None:
+        self._change(EditKind.RENAME, samples, lambda sample: replace(sample, writer=writer))
 
     def delete(self, samples: Samples) -> None:
         def write(store: SampleStore) -> tuple[Samples, Samples]:
@@ -93,8 +101,18 @@ class Handwriting:
 
         self._edit(EditKind.DELETE, write)
 
-    def import_from(self, path: Path) -> None:
-        self._edit(EditKind.IMPORT, lambda store: ([], store.import_samples(path)))
+    def import_from(self, *paths: Path) -> None:
+        self._edit(EditKind.IMPORT, lambda store: ([], store.import_samples(*paths)))
+
+    def _change(
+        self, kind: EditKind, samples: Samples, change: Callable[[TaughtSample], TaughtSample]
+    ) -> None:
+        def write(store: SampleStore) -> tuple[Samples, Samples]:
+            before = _as_stored(store, samples)
+            store.restore(after := list(map(change, before)))
+            return before, after
+
+        self._edit(kind, write)
 
     def _edit(
         self, kind: EditKind, write: Callable[[SampleStore], tuple[Samples, Samples]]

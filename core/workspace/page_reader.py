@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from digitree.core.reading.recognizer import Recognizer
 
 T = TypeVar("T")
-Choices = Callable[[], tuple[Settings, SampleStore | None]]
 
 
 class PageView(NamedTuple):
@@ -36,14 +35,16 @@ class PageView(NamedTuple):
 class PageReader:
     """Pages wait here, not in the job queue, so that what the user asks for goes ahead of them."""
 
-    def __init__(self, jobs: JobQueue, compiler: Compiler, choices: Choices) -> None:
+    def __init__(
+        self, jobs: JobQueue, compiler: Compiler, store: Callable[[], SampleStore | None]
+    ) -> None:
         self.page_read: Observers[[Sheet, PageView]] = Observers()
         self.failed: Observers[[Exception]] = Observers()
         self.progressed: Observers[[]] = Observers()
         self.waiting: deque[PageName] = deque()
         self.known: dict[PageName, tuple[Picture, Reading]] = {}  # these need no second reading
         self.done = 0  # since nothing was waiting
-        self._jobs, self._choices, self._recognizers = jobs, choices, Recognizers(compiler)
+        self._jobs, self._store, self._recognizers = jobs, store, Recognizers(compiler)
         self._listing: list[Job] = []
         self._reading: Job | None = None
 
@@ -105,7 +106,7 @@ class PageReader:
         on_done: Callable[[T], object],
         on_error: Callable[[Exception], object],
     ) -> Job:
-        settings, store = self._choices()
+        settings, store = Settings(), self._store()  # a lesson in Draw must not spoil a page
         return self._jobs.submit(
             lambda job: work(self._recognizers.get(settings, store, job)), on_done, on_error
         )

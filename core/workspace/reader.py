@@ -81,9 +81,9 @@ class Reader:
         """Load a picture and read it, in place of the request's document."""
 
         def work(job: Job) -> tuple[Document, Answer]:
-            from digitree.core.reading.orientation import upright
-
-            document = Document(picture=upright(load()))
+            picture = load()
+            recognizer = self._recognizers.get(request.settings, request.store, job)
+            document = Document(picture=recognizer.upright(picture))
             job.check()
             return document, self.read(replace(request, document=document), job)
 

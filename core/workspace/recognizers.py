@@ -17,6 +17,7 @@ class Delay(Enum):
     """Why an answer may take seconds."""
 
     LOADING = auto()
+    REFERENCES = auto()
     FIRST_COMPILE = auto()
     LATER_COMPILE = auto()
     UNCACHED_COMPILE = auto()
@@ -44,8 +45,13 @@ class Recognizers:
         elif last is None:
             job.report(Delay.LOADING)
         job.check()
+        from digitree.core.model.building import fixed_references
         from digitree.core.reading.recognizer import Recognizer
 
+        # Unlike the recogniser's own loading, this can be cancelled.
+        fixed_references(
+            settings, lambda _, done, __: job.check() if done else job.report(Delay.REFERENCES)
+        )
         recognizer = Recognizer.from_settings(settings, store)
         job.check()
         recognizer.read_strokes(example_strokes(2))  # so that the user's first stroke is quick

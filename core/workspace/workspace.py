@@ -5,13 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from digitree.core.errors import SeveralPagesError, StoreError
+from digitree.core.data.names import BUILTIN
+from digitree.core.errors import DataError, NoReferencesError, SeveralPagesError, StoreError
+from digitree.core.features.ink import Ink
+from digitree.core.features.strokes import as_drawn
+from digitree.core.labels import Label
 from digitree.core.model.settings import Settings
 from digitree.core.reading.corrections import Correction, CorrectionKind, typed_number
 from digitree.core.reading.results import Character, Digit, Number, Reading
 from digitree.core.workspace.command_queue import CommandQueue, Opening
 from digitree.core.workspace.compiler import Compiler
-from digitree.core.workspace.document import Document, PenStroke
+from digitree.core.workspace.document import PEN_WIDTH, Document, PenStroke
 from digitree.core.workspace.handwriting import Handwriting
 from digitree.core.workspace.history import CAPACITY, History, UndoStep
 from digitree.core.workspace.jobs import Post, Scheduler
@@ -21,6 +25,7 @@ from digitree.core.workspace.pages import Pages
 from digitree.core.workspace.reader import Answer, Reader, Request
 from digitree.core.workspace.recognizers import Delay
 from digitree.core.workspace.selection import first_selection
+from digitree.core.workspace.session import Session
 
 if TYPE_CHECKING:
     from digitree.core.model.model import Model
@@ -37,14 +42,17 @@ class Workspace:
         self.pen_moved: Observers[[]] = Observers()
         self.answer_changed: Observers[[]] = Observers()  # the reading or the selection
         self.status_changed: Observers[[]] = Observers()  # `delay` or `opening`
+        self.settings_changed: Observers[[]] = Observers()
         self.picture_asked: Observers[[]] = Observers()
         self.failed: Observers[[Exception]] = Observers()
 
         self.settings = settings
-        self.document = Document()
+        session = Session.load(folder)
+        self.document, self.scene = session.document, session.scene  # the playground's
         self.pen: PenStroke | None = None  # the stroke being drawn
         self.reading: Reading | None = None
         self.model: Model | None = None  # that made `reading`
+        self.lacks_references = False  # only taught samples are to vote, and there are none
         self.selected = 0
         self.delay: Delay | None = Delay.LOADING
         self.history = History()
@@ -62,7 +70,7 @@ class Workspace:
         page_reader = PageReader(
             self.scheduler.queue("pages"),
             self.compiler,
-            lambda: (self.settings, self.handwriting.store),
+            lambda: self.handwriting.store,
         )
         self.pages = Pages(folder, page_reader, self.scheduler.queue("saving"), self.history)
         self._chosen: int | None = None  # the user's own selection
@@ -148,6 +156,10 @@ class Workspace:
         if document or self.document:
             self.history.perform(self._step(name, self.document, document))
 
+    def erase_at(self, x: float, y: float) -> None:
+        if (document := self.document.erased_at(x, y)) is not self.document:
+            self.replace_document("Erase", document)
+
     def clear(self) -> None:
         self.replace_document("Clear", Document())
 
@@ -177,6 +189,7 @@ class Workspace:
     def set_settings(self, settings: Settings) -> None:
         if settings != self.settings:
             self.settings = settings
+            self.settings_changed.notify()
             self._read_afresh()
 
     def select(self, index: int) -> None:
@@ -193,14 +206,19 @@ class Workspace:
         if self.opening or not self.blank:
             self._queue.add(command)
 
-    def teach(self, label: int) -> None:
-        self.when_answered(lambda: self.teach_now(label))
+    def teach(self, label: Label, whole: bool = False) -> None:
+        """Teach the selected character or, as one symbol, the whole drawing."""
+        self.when_answered(lambda: self.teach_now(label, whole))
 
-    def teach_now(self, label: int) -> None:
+    def teach_now(self, label: Label, whole: bool = False) -> None:
         """For a command whose turn has come."""
-        if self.digit:
+        strokes, character = self.document.strokes, self.character
+        ink: Ink | None = character.ink if character else None
+        if strokes and (whole or not character):
+            ink = tuple(as_drawn(stroke.points, PEN_WIDTH) for stroke in strokes)
+        if ink is not None:
             self._chosen = self.selected
-            self.handwriting.teach(self.digit.ink, label)
+            self.handwriting.teach(ink, label)
 
     def delete_character(self) -> None:
         def delete_selected() -> None:
@@ -255,8 +273,10 @@ class Workspace:
         def show(document: Document, answer: Answer) -> None:
             if answer.reading.is_page and (picture := document.picture):
                 self._queue.drop_opening()
-                if opening.path:
+                if opening.path and self.settings == Settings():
                     self.pages.open_known(opening.path, picture, answer.reading)
+                elif opening.path:
+                    self.pages.open([opening.path])
                 else:
                     self.pages.open_pixels(picture.pixels)
                 return
@@ -313,9 +333,12 @@ class Workspace:
         if isinstance(error, StoreError):
             self.handwriting.do_without(error)
             return
-        self.delay = None
+        self.delay, self.lacks_references = None, isinstance(error, NoReferencesError)
         self._set_answer(None)
-        self.failed.notify(error)
+        if not self.lacks_references:
+            self.failed.notify(error)
+        if isinstance(error, DataError):  # the references cannot be read
+            self.set_settings(replace(self.settings, references=BUILTIN))
         self._queue.run()
 
     def _on_delay(self, delay: Delay) -> None:
@@ -325,7 +348,7 @@ class Workspace:
     def _set_answer(self, answer: Answer | None) -> None:
         self.reading, self.model = answer or (None, None)
         if answer:
-            self.delay = None
+            self.delay, self.lacks_references = None, False
         if answer and (characters := answer.reading.characters):
             first = first_selection(characters) if self._chosen is None else self._chosen
             self.selected = min(first, len(characters) - 1)

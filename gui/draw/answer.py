@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, QObject, QRegularExpression, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QRegularExpressionValidator
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QStackedLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSizePolicy, QStackedLayout, QWidget
 
 from digitree.core.phrases import counted, with_article
 from digitree.core.reading.corrections import MAX_TYPED, SIGNS
@@ -10,7 +10,7 @@ from digitree.core.reading.results import Character, Digit, Number, Reading
 from digitree.core.workspace.workspace import Workspace
 from digitree.gui.commands import Commands
 from digitree.gui.draw.headline import Headline
-from digitree.gui.inputs import DigitKeys
+from digitree.gui.inputs import DigitKeys, TextBox
 from digitree.gui.widgets import (
     Card,
     button,
@@ -60,7 +60,11 @@ def doubt_text(number: Number, selected: Character) -> str:
     if isinstance(doubtful, Digit) and doubtful.may_be_several:
         return f"{subject}may be cut wrongly"
     if isinstance(doubtful, Digit) and not doubtful.is_digit:
-        return f"{subject}may not be a digit"
+        return (
+            f"{subject}{'may not be a digit' if doubtful.text.isdigit() else 'is like no sample'}"
+        )
+    if isinstance(doubtful, Digit) and doubtful.disputed:
+        return f"{subject}rests on one taught sample"
     match doubtful.runner_up:
         case None:
             return f"check {subject.strip() or 'it'}"
@@ -85,6 +89,20 @@ class AnswerCard(Card):
         self._confidence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._keys = DigitKeys("teach", "Teach that this is {}")
         self._keys.chosen.connect(workspace.teach)
+        self._other = button(
+            "…", "key", tip="Teach another label: a letter, a shape, any short text"
+        )
+        self._other.setObjectName("teach_other")
+        self._other.setAccessibleName("Teach another label")
+        self._other.clicked.connect(self._start_naming)
+        self._name = TextBox("label_text", "Any short text")
+        self._name.returnPressed.connect(self._teach_name)
+        self._whole = QCheckBox("All the ink")
+        self._whole.setObjectName("teach_whole")
+        self._whole.setToolTip(tooltip("Take the whole drawing for one symbol"))
+        self._naming = False
+        teach = button("Teach", "primary", tip="Enter teaches it, and Esc leaves it")
+        teach.clicked.connect(self._teach_name)
         self._editor = QLineEdit()
         self._editor.setObjectName("number_text")
         self._editor.setAccessibleName("The number's right text")
@@ -100,7 +118,10 @@ class AnswerCard(Card):
         top.addWidget(tool_button(commands.copy), 0, Qt.AlignmentFlag.AlignTop)
         verdict_row = row(self._verdict, self._confidence)
         verdict_row.setStretch(1, 1)
-        verdicts, typing = QWidget(), QWidget()
+        verdicts, keys, typing, naming = (QWidget() for _ in range(4))
+        keys.setLayout(row(self._keys, self._other, spacing=5))
+        self._other.setFixedWidth(28)
+        naming.setLayout(row(self._name, self._whole, teach))
         verdicts.setLayout(verdict_row)
         verdicts.setFixedHeight(24)
         typing.setLayout(row(self._editor, accept))
@@ -114,11 +135,12 @@ class AnswerCard(Card):
         heading.setStretch(0, 1)
         inputs = QWidget()
         self._inputs = QStackedLayout(inputs)
-        self._inputs.addWidget(self._keys)
-        self._inputs.addWidget(typing)
+        for page in (keys, typing, naming):
+            self._inputs.addWidget(page)
         super().__init__(top, verdicts, rule(), column(heading, inputs, spacing=4))
         self.body.setStretch(0, 1)
-        self._editor.installEventFilter(self)
+        for box in (self._editor, self._name):
+            box.installEventFilter(self)
 
     @property
     def is_typing(self) -> bool:
@@ -166,6 +188,7 @@ class AnswerCard(Card):
         is_escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
         if is_escape and event.type() == QEvent.Type.KeyPress:
             self._stop_typing()
+            self._stop_naming()
             return True
         return False
 
@@ -173,6 +196,29 @@ class AnswerCard(Card):
         if any(map(str.isdigit, text := self._editor.text())):
             self._stop_typing()
             self._workspace.retype(text)
+
+    def _start_naming(self) -> None:
+        workspace = self._workspace
+        reading, has_strokes = workspace.reading, bool(workspace.document.strokes)
+        pieces = len(reading.characters) + len(reading.unread) if reading else 0
+        self._whole.setVisible(has_strokes and pieces > 1 and workspace.character is not None)
+        self._whole.setChecked(False)
+        self._name.suggest(reading.classes if reading else ())
+        self._naming = True
+        self._show_inputs()
+        self._name.selectAll()
+        self._name.setFocus()
+
+    def _teach_name(self) -> None:
+        if text := self._name.text().strip():
+            self._stop_naming()
+            self._workspace.teach(text, self._whole.isChecked())
+
+    def _stop_naming(self) -> None:
+        if self._naming:
+            self._naming = False
+            self._show_inputs()
+            self.finished_typing.emit()
 
     def _stop_typing(self) -> None:
         if self._editing is not None:
@@ -182,11 +228,15 @@ class AnswerCard(Card):
                 self.finished_typing.emit()
 
     def _show_inputs(self) -> None:
-        typing = self.is_typing
-        self._inputs.setCurrentIndex(typing)
+        typing, workspace = self.is_typing, self._workspace
+        self._other.setEnabled(bool(workspace.document.strokes or workspace.character))
+        self._naming &= not workspace.blank
+        self._inputs.setCurrentIndex(1 if typing else 2 * self._naming)
         self._question.setText("The number is …" if typing else "Not right? It was a …")
-        self._keys.setEnabled(self._workspace.digit is not None)
-        self._question.setEnabled(typing or self._keys.isEnabled())
+        self._keys.setEnabled(
+            workspace.digit is not None or (workspace.lacks_references and not workspace.blank)
+        )
+        self._question.setEnabled(typing or self._other.isEnabled())
 
     def _excuse(self) -> str:
         workspace = self._workspace
@@ -194,6 +244,8 @@ class AnswerCard(Card):
             return DELAYS[workspace.delay]
         if workspace.opening:
             return READING_PICTURE
+        if workspace.lacks_references:
+            return "Nothing is taught yet, so nothing can vote. Draw a symbol, and teach it below."
         if workspace.blank:
             return "The answer appears here as you write."
         if workspace.waiting:

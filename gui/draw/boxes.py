@@ -11,6 +11,7 @@ from digitree.core.reading.results import Reading, Sign
 from digitree.gui import theme
 
 _TAG_HEIGHT, _SMALL_TAG_HEIGHT = 20, 13
+_WIDEST_TAG = 350
 _LARGE_BOX, _TINY_BOX = 64, 24  # heights at which a tag would start to hide other digits
 MOST_TAGS = 100  # past this, boxes are plain, to stay legible and quick
 _POINT_ZONE = 0.25  # the foot of a box, where a tap draws a decimal point
@@ -36,7 +37,7 @@ class CharacterBox(NamedTuple):
     def tag(self) -> QRectF:
         large = self.bottom - self.top >= _LARGE_BOX and not self.is_sign
         height, rise = (_TAG_HEIGHT, _TAG_HEIGHT + 3) if large else (_SMALL_TAG_HEIGHT, 10)
-        width = round(height * (1.1 if self.sure else 1.5))
+        width = round(height * ((1.1 if self.sure else 1.5) + 0.4 * (len(self.text) - 1)))
         return QRectF(max(self.left, 2), max(self.top - rise, 2), width, height)
 
     @property
@@ -86,7 +87,12 @@ def paint_boxes(
     painter: QPainter, boxes: Sequence[CharacterBox], area: QRectF, on_picture: bool
 ) -> None:
     colors = theme.LIGHT if on_picture else theme.colors()  # photos are mostly of white paper
-    left, top, right, bottom = area.left() - 35, area.top() - 25, area.right(), area.bottom()
+    left, top, right, bottom = (
+        area.left() - _WIDEST_TAG,
+        area.top() - 25,
+        area.right(),
+        area.bottom(),
+    )
     visible = [
         box
         for box in boxes

@@ -11,7 +11,9 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QPointingDevice,
     QResizeEvent,
+    QTabletEvent,
     QTransform,
 )
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -26,6 +28,12 @@ from digitree.gui.draw.stroke_path import StrokePath
 _TAP_SLACK = 5  # a press that moves less than this is a tap
 _PICTURE_MARGIN = 26
 _LARGEST_ZOOM = 10
+
+
+def erases(event: QTabletEvent) -> bool:
+    """Whether a pen's eraser end is down. Its events are kept from becoming the mouse's."""
+    event.setAccepted(event.pointerType() == QPointingDevice.PointerType.Eraser)
+    return event.isAccepted() and bool(event.buttons() & Qt.MouseButton.LeftButton)
 
 
 class Canvas(QWidget):
@@ -89,6 +97,10 @@ class Canvas(QWidget):
             self._workspace.select(index)
         self._tap = None
         self._workspace.end_stroke()
+
+    def tabletEvent(self, event: QTabletEvent) -> None:
+        if erases(event):
+            self._workspace.erase_at(*self._in_document(event.position()))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self._workspace.end_stroke()

@@ -2,79 +2,21 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from digitree.core.features.grid import ink_to_grid
-from digitree.core.features.ink import Bitmap
 from digitree.core.labels import Label
 from digitree.core.phrases import counted
 from digitree.core.reading.results import Sign
 from digitree.core.workspace.workspace import Workspace
-from digitree.gui import theme
-from digitree.gui.images import paint_thumbnail
+from digitree.gui.images import GridView
 from digitree.gui.neighbors import NeighborStrip
-from digitree.gui.widgets import Card, Stat, duration, label, row, rule, tooltip
+from digitree.gui.votes import VoteChart
+from digitree.gui.widgets import Card, Stat, duration, label, row, rule
 from digitree.gui.wording import name_of
 
 _NOTHING = "–"
-
-
-class _GridView(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.grid: Bitmap | None = None
-        self.setAccessibleName("The grid as the recogniser saw it")
-        self.setToolTip(
-            tooltip("Your ink, centred, straightened and scaled. The recogniser sees only this.")
-        )
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            paint_thumbnail(painter, QRectF(self.rect()), self.grid, cells=True)
-
-
-class _VoteChart(QWidget):
-    _LINE = 17
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._votes: dict[Label, float] = dict.fromkeys(range(10), 0.0)
-        self._winner: Label | None = None
-        self.setAccessibleName("Votes")
-        self.setToolTip(
-            tooltip("Each neighbour votes for its own label. The nearer it is, the more it counts.")
-        )
-
-    def show_shares(self, shares: dict[Label, float], winner: Label | None) -> None:
-        self._votes, self._winner = shares, winner
-        votes = shares.items()
-        self.setAccessibleDescription(", ".join(f"{n}: {share:.0%}" for n, share in votes if share))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colors, line = theme.colors(), self._LINE
-        step, floor = self.width() / len(self._votes), self.height() - line
-        centre = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for n, (name, share) in enumerate(self._votes.items()):
-                wins = name == self._winner
-                color = colors.accent if wins else colors.warning if share else colors.border
-                height = max(share * (floor - line), 3)
-                width = min(0.68 * step, 36)
-                bar = QRectF((n + 0.5) * step - width / 2, floor - height, width, height)
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(color)
-                painter.drawRoundedRect(bar, 3, 3)
-                painter.setPen(color if share else colors.muted)
-                painter.setFont(theme.font(12, bold=share > 0))
-                painter.drawText(QRectF(n * step, floor + 2, step, line - 2), centre, str(name))
-                if share:
-                    painter.setFont(theme.font(10))
-                    text = f"{share:.0%}" if share >= 0.005 else "<1%"
-                    painter.drawText(QRectF(n * step, bar.top() - line, step, line), centre, text)
 
 
 def _sign_shares(sign: Sign) -> dict[Label, float]:
@@ -91,8 +33,8 @@ def _sign_shares(sign: Sign) -> dict[Label, float]:
 class EvidenceCard(Card):
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._grid = _GridView()
-        self._votes = _VoteChart()
+        self._grid = GridView()
+        self._votes = VoteChart()
         self._votes_title = label(role="heading")
         self._classes: Sequence[Label] = range(10)  # the last ones, while there is no answer
         self._which = label(role="caption")
@@ -148,8 +90,7 @@ class EvidenceCard(Card):
         digit, reading, k = workspace.digit, workspace.reading, workspace.settings.k
         sign = workspace.character if isinstance(workspace.character, Sign) else None
         neighbors = digit.neighbors if digit else ()
-        self._grid.grid = digit.grid if digit else ink_to_grid(sign.ink) if sign else None
-        self._grid.update()
+        self._grid.show_grid(digit.grid if digit else ink_to_grid(sign.ink) if sign else None)
         if sign:
             self._votes.show_shares(_sign_shares(sign), name_of(sign.text))
         else:
@@ -159,8 +100,10 @@ class EvidenceCard(Card):
                 dict(zip(self._classes, votes, strict=True)), digit.label if digit else None
             )
         self._votes_title.setText("Line network’s odds" if sign else "Votes")
-        self._strip.show_neighbors(neighbors, digit.label if digit else None, k)
-        self._title.setText("A sign has no neighbours" if sign else counted(k, "nearest sample"))
+        self._strip.show_prediction(digit, k)
+        self._title.setText(
+            "A sign has no neighbours" if sign else counted(len(neighbors) or k, "nearest sample")
+        )
         keys = {
             "✗ outvoted": digit and any(n.label != digit.label for n in neighbors),
             "gen = generated": any(n.generated for n in neighbors),

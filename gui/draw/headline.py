@@ -24,12 +24,14 @@ class MarkedText(QLabel):
 
     def marks(self, line: tuple[Number, ...]) -> dict[int, str]:
         """For each doubtful place in a line's text, "unsure" or "guess"."""
-        marks, start = {}, 0
+        marks: dict[int, str] = {}
+        start = 0
         for number in line:
             for character in () if number.typed else number.characters:
                 if not character.sure:
                     is_guess = isinstance(character, Digit) and not character.is_digit
-                    marks[start] = "guess" if is_guess else "unsure"
+                    places = range(start, start + len(character.text))
+                    marks |= dict.fromkeys(places, "guess" if is_guess else "unsure")
                 start += len(character.text)
             start += 1 + len(number.text) * number.typed
         return marks

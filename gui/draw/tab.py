@@ -47,7 +47,7 @@ class DrawTab(QWidget):
         self._samples = cycle((7, 4, 2, 9, 5, 0, 3, 8, 1, 6))
         self.canvas = Canvas(workspace)
         self.toast = Toast(self.canvas)
-        self.settings_bar = SettingsBar(workspace.settings, commands.reset)
+        self.settings_bar = SettingsBar(workspace, commands)
         self._answer = AnswerCard(workspace, commands)
         self._evidence = EvidenceCard(workspace)
         self._grace = QTimer(self, singleShot=True, interval=_GRACE_MS)
@@ -63,7 +63,9 @@ class DrawTab(QWidget):
     def _teach_or_type(self, digit: int, pressed_at: float) -> None:
         workspace, steps = self._workspace, self._workspace.history.done
         selected, last, self._last_key = workspace.digit, self._last_key, None
-        if self._answer.is_typing or not selected or selected.may_be_several:
+        if workspace.lacks_references:
+            workspace.teach_now(digit)
+        elif self._answer.is_typing or not selected or selected.may_be_several:
             self._answer.start_typing(str(digit))
         elif (
             last
@@ -128,11 +130,10 @@ class DrawTab(QWidget):
             (commands.copy, lambda: workspace.when_answered(self._copy)),
             (commands.previous, lambda: workspace.move_selection(-1)),
             (commands.next, lambda: workspace.move_selection(1)),
-            (commands.reset, lambda: self.settings_bar.set_settings(Settings())),
+            (commands.reset, lambda: workspace.set_settings(Settings())),
         ):
             action.triggered.connect(slot)
-        self.settings_bar.changed.connect(workspace.set_settings)
-        self.settings_bar.changed.connect(self._share_height)
+        workspace.settings_changed.add(self._share_height)
         self.canvas.menu_wanted.connect(commands.canvas_menu.popup)
         workspace.answer_changed.add(self._show_answer)
         workspace.status_changed.add(self._show_answer)

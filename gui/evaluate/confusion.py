@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import sqrt
 
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import (
     QAbstractButton,
     QHeaderView,
@@ -19,7 +19,7 @@ from digitree.core.labels import Label
 from digitree.core.phrases import counted
 from digitree.gui import theme
 from digitree.gui.neighbors import ModelIndex, Role
-from digitree.gui.widgets import tooltip
+from digitree.gui.widgets import paint_fitting, tooltip
 
 _STRENGTH = Role.UserRole
 
@@ -54,10 +54,8 @@ class _LabelHeader(QHeaderView):
     def paintSection(self, painter: QPainter, rect: QRect, logicalIndex: int) -> None:
         painter.setFont(theme.font(12))
         painter.setPen(theme.colors().muted)
-        painter.drawText(
-            rect,
-            Qt.AlignmentFlag.AlignCenter,
-            self.model().headerData(logicalIndex, self.orientation()),
+        paint_fitting(
+            painter, QRectF(rect), self.model().headerData(logicalIndex, self.orientation())
         )
 
 
@@ -75,7 +73,6 @@ class ConfusionTable(QTableWidget):
             header.setMinimumSectionSize(12)
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().setFixedHeight(20)
-        self.verticalHeader().setFixedWidth(18)
         for corner in self.findChildren(QAbstractButton):
             corner.setMaximumSize(0, 0)
         self.setShowGrid(False)
@@ -83,21 +80,24 @@ class ConfusionTable(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumSize(260, 190)
         self.itemSelectionChanged.connect(self._on_selected)
 
     def show_counts(self, confusion: list[list[int]], classes: Sequence[Label]) -> None:
         self.clearContents()
         self._classes, names = classes, list(map(str, classes))
+        widest = max(map(QFontMetrics(theme.font(12)).horizontalAdvance, names))
+        self.verticalHeader().setFixedWidth(min(widest + 10, 80))
         self.setRowCount(len(names))
         self.setColumnCount(len(names))
         self.setHorizontalHeaderLabels(names)
         self.setVerticalHeaderLabels(names)
         cells = [(r, c, count) for r, row in enumerate(confusion) for c, count in enumerate(row)]
         # Mistakes have their own scale, or the diagonal would wash them all out.
-        most = {right: max(n for r, c, n in cells if (r == c) == right) for right in (True, False)}
+        most = {
+            right: max((n for r, c, n in cells if (r == c) == right), default=0)
+            for right in (True, False)
+        }
         for truth, answer, count in cells:
             item = QTableWidgetItem(str(count))
             item.setData(_STRENGTH, count and sqrt(count / most[truth == answer]))

@@ -5,20 +5,31 @@ from itertools import count
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication
-from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QGridLayout,
+    QLineEdit,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
 
 from digitree.core.evaluation import Report
 from digitree.core.labels import Label
+from digitree.core.model.methods import METHODS
 from digitree.core.phrases import counted
 from digitree.gui import theme
 from digitree.gui.evaluate.confusion import ConfusionTable
+from digitree.gui.evaluate.methods import MethodsChart
 from digitree.gui.evaluate.runs import RunsTable
 from digitree.gui.evaluate.samples import SamplesCard
 from digitree.gui.evaluate.sweep import SweepPlot
 from digitree.gui.evaluate.texts import FORM_TIPS, percent
+from digitree.gui.figure_files import make_saveable
 from digitree.gui.widgets import STRETCH, Card, button, column, label, row, set_role, tooltip
+from digitree.gui.wording import data_name
 
-_KEPT = 8
+_KEPT = 12
 
 
 class ResultsView(QWidget):
@@ -26,8 +37,9 @@ class ResultsView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        # Newest first. Each report stands with all those that were run together with it.
-        self._kept: list[tuple[Report, Sequence[Report]]] = []
+        # Newest first. Each report stands with all those that were run together with it,
+        # and whether those are the five methods.
+        self._kept: list[tuple[Report, Sequence[Report], bool]] = []
         self._numbers = count(1)
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -43,12 +55,25 @@ class ResultsView(QWidget):
         layout.addWidget(_titled("Confusion matrix", axes, self.confusion), 1, 0)
         layout.addWidget(self.samples, 1, 1)
         layout.addWidget(_titled("Accuracy against k", self.sweep.readout, self.sweep), 2, 0)
-        layout.addWidget(_titled("Searchers", self.agreement, self.race), 2, 1)
+        self.methods = MethodsChart()
+        self._side_by_side = QStackedWidget()
+        self._side_by_side.addWidget(_titled("Searchers", self.agreement, self.race))
+        hint = label("click one to see its mistakes", "caption")
+        self._side_by_side.addWidget(_titled("Errors of each method", hint, self.methods))
+        layout.addWidget(self._side_by_side, 2, 1)
+        for title, figure in (
+            ("Confusion matrix", self.confusion),
+            ("Accuracy against k", self.sweep),
+            ("Searchers", self.race),
+            ("Methods", self.methods),
+        ):
+            make_saveable(title, figure)
         for place, (row_share, column_share) in enumerate([(5, 3), (3, 5)]):
             layout.setRowStretch(place + 1, row_share)
             layout.setColumnStretch(place, column_share)
 
         self.confusion.chosen.connect(self._show_cell)
+        self.methods.chosen.connect(self._show_method)
         self.samples.mistakes_wanted.connect(self._show_mistakes)
         self.history.currentIndexChanged.connect(self._show_current)
 
@@ -56,13 +81,14 @@ class ResultsView(QWidget):
     def report(self) -> Report | None:
         return self._kept[self.history.currentIndex()][0] if self._kept else None
 
-    def add(self, reports: Sequence[Report]) -> None:
+    def add(self, reports: Sequence[Report], are_methods: bool = False) -> None:
         number = next(self._numbers)
         self.history.blockSignals(True)
-        for report in reversed(reports):
-            self._kept.insert(0, (report, reports))
+        for place, report in reversed(list(enumerate(reports))):
+            self._kept.insert(0, (report, reports, are_methods))
             experiment = report.experiment
-            self.history.insertItem(0, f"Run {number}: k={experiment.k}, {experiment.features}")
+            how = METHODS[place].name if are_methods else f"{experiment.features}, k={experiment.k}"
+            self.history.insertItem(0, f"{number}. {data_name(experiment.data)}: {how}")
             self.history.setItemData(0, tooltip(experiment.command()), Qt.ItemDataRole.ToolTipRole)
         while len(self._kept) > _KEPT:
             self._kept.pop()
@@ -89,7 +115,8 @@ class ResultsView(QWidget):
         self.history = QComboBox()
         self.history.setAccessibleName("Recent results")
         self.history.setToolTip("Go back to a recent result")
-        self.history.setFixedWidth(180)
+        self.history.setFixedWidth(236)
+        self.history.view().setMinimumWidth(360)
         self.command = QLineEdit(readOnly=True)
         self.command.setAccessibleName("The same experiment as a command")
         copy = QAction(theme.icon("copy"), "Copy the command", self)
@@ -111,7 +138,7 @@ class ResultsView(QWidget):
         return card
 
     def _show_current(self) -> None:
-        report, together = self._kept[self.history.currentIndex()]
+        report, together, are_methods = self._kept[self.history.currentIndex()]
         experiment, first = report.experiment, report.runs[0]
         self.accuracy.setText(percent(first.accuracy))
         self.score.setText(f"{first.correct:,} of {first.total:,} right")
@@ -132,6 +159,10 @@ class ResultsView(QWidget):
         self.confusion.show_counts(first.confusion.tolist(), report.classes)
         self.samples.show_mistakes(report)
         self.sweep.show_sweep(report.accuracy_by_k, experiment.k)
+        self._side_by_side.setCurrentIndex(are_methods)
+        if are_methods:
+            self.methods.show_reports(together, together.index(report))
+            return
         self.race.show_reports(together)
         agree = all(run.agrees for each in together for run in each.runs)
         self.agreement.setText(
@@ -139,6 +170,11 @@ class ResultsView(QWidget):
         )
         set_role(self.agreement, "good" if agree else "warning")
         self.agreement.setVisible(len(report.runs) > 1)
+
+    def _show_method(self, place: int) -> None:
+        wanted, kept = self.methods.reports[place], [report for report, *_ in self._kept]
+        if wanted in kept:
+            self.history.setCurrentIndex(kept.index(wanted))
 
     def _show_cell(self, truth: Label, answer: Label) -> None:
         if self.report:

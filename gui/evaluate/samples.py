@@ -18,7 +18,7 @@ from digitree.core.phrases import counted
 from digitree.gui import theme
 from digitree.gui.images import paint_thumbnail
 from digitree.gui.neighbors import ModelIndex, NeighborStrip, Role
-from digitree.gui.widgets import Card, button, label, row, rule, tooltip
+from digitree.gui.widgets import Card, button, label, paint_fitting, row, rule, tooltip
 
 _SIDE = 48
 _CELL = QSize(_SIDE + 6, _SIDE + 20)
@@ -57,15 +57,15 @@ class _TestModel(QAbstractListModel):
 class _TestTile(QStyledItemDelegate):
     def __init__(self, view: QListView, model: _TestModel) -> None:
         super().__init__(view)
-        self._model = model
+        self._view, self._model = view, model
 
     def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
-        return _CELL
+        return self._view.gridSize()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         report, colors = self._model.report, theme.colors()
         assert report and report.evidence
-        tile = QRectF(option.rect.left(), option.rect.top(), _SIDE, _SIDE)
+        tile = QRectF(option.rect.left(), option.rect.top(), option.rect.width() - 6, _SIDE)
         paint_thumbnail(painter, tile, report.evidence.images[self._model.samples[index.row()]])
         selected = bool(option.state & QStyle.StateFlag.State_Selected)
         painter.save()
@@ -76,8 +76,8 @@ class _TestTile(QStyledItemDelegate):
             painter.drawRoundedRect(tile.adjusted(1, 1, -1, -1), 6, 6)
         painter.setFont(theme.font(11, bold=selected))
         painter.setPen(colors.accent if selected else colors.muted)
-        caption = QRectF(tile.left(), tile.bottom(), _SIDE, 17)
-        painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, index.data())
+        caption = QRectF(tile.left(), tile.bottom(), tile.width(), 17)
+        paint_fitting(painter, caption, index.data())
         painter.restore()
 
 
@@ -135,6 +135,8 @@ class SamplesCard(Card):
 
     def _show(self, report: Report, samples: list[int], title: str) -> None:
         self.title.setText(title)
+        longest = max(len(str(name)) for name in report.classes)  # a caption names two
+        self.list.setGridSize(_CELL.expandedTo(QSize(min(12 * longest + 22, 150), 0)))
         self._model.replace(report, samples)
         self.list.setCurrentIndex(self._model.index(0))
         self._show_neighbors(self.list.currentIndex())
@@ -151,4 +153,4 @@ class SamplesCard(Card):
             f"Labelled {report.labels[sample]}, and these neighbours voted {answer}"
             f"  ·  {report.names[sample]}"
         )
-        self.neighbors.show_neighbors(report.neighbors(sample), answer)
+        self.neighbors.show_neighbors(report.neighbors(sample), answer, query=report.query(sample))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -12,7 +13,10 @@ from digitree.core.concurrency.process import ChildProcess
 from digitree.core.errors import LabelColumnError
 from digitree.core.evaluation import Experiment, Report, evaluate, export
 from digitree.core.evaluation.experiment import preset_a, preset_b
+from digitree.core.evaluation.methods import preset_methods
 from digitree.core.evaluation.preview import Preview, preview
+from digitree.core.model.methods import METHODS
+from digitree.core.store.samples import FILE_NAME
 from digitree.core.workspace.jobs import Job, Scheduler
 from digitree.gui import theme
 from digitree.gui.evaluate import texts
@@ -28,7 +32,7 @@ _SAVERS = {"csv": export.save_csv, "json": export.save_json}
 
 
 class EvaluateTab(QWidget):
-    def __init__(self, scheduler: Scheduler) -> None:
+    def __init__(self, scheduler: Scheduler, home: Path) -> None:
         super().__init__()
         self._child = ChildProcess()
         self._jobs = scheduler.queue("evaluate")
@@ -37,7 +41,7 @@ class EvaluateTab(QWidget):
         self._preview_is_stale = True
         self.running = False
 
-        panel = self._make_panel()
+        panel = self._make_panel(home)
         welcome = Welcome()
         self.results = ResultsView()
         self._pages = QStackedWidget()
@@ -51,10 +55,10 @@ class EvaluateTab(QWidget):
         self._preview_timer.timeout.connect(self._start_preview)
         self.form.data_changed.connect(self._on_data_changed)
         self.run_button.clicked.connect(self._run_or_cancel)
-        for wanted in (self.preset_a.clicked, welcome.a_wanted):
-            wanted.connect(self.run_preset_a)
-        for wanted in (self.preset_b.clicked, welcome.b_wanted):
-            wanted.connect(self.run_preset_b)
+        self.preset_a.clicked.connect(self.run_preset_a)
+        self.preset_b.clicked.connect(self.run_preset_b)
+        self.preset_methods.clicked.connect(self.run_methods)
+        welcome.preset_wanted.connect(lambda place: self._presets[place].click())
         self.results.export_wanted.connect(self._export)
         QShortcut(QKeySequence("Ctrl+Return"), self).activated.connect(self.run)
         QShortcut(QKeySequence("Esc"), self).activated.connect(self.cancel)
@@ -69,6 +73,9 @@ class EvaluateTab(QWidget):
     def run_preset_b(self) -> None:
         self._start_preset(preset_b(self.form.own_data()))
 
+    def run_methods(self) -> None:
+        self._start(preset_methods(self.form.experiment()), [method.name for method in METHODS])
+
     def cancel(self) -> None:
         if self.running:
             self._jobs.cancel()
@@ -81,18 +88,17 @@ class EvaluateTab(QWidget):
         self._preview_timer.stop()
         self._child.close()
 
-    def _make_panel(self) -> Card:
-        self.preset_a, self.preset_b = (
-            button(title, tip=story) for title, story in (texts.PRESET_A, texts.PRESET_B)
-        )
-        self.form = ExperimentForm()
+    def _make_panel(self, home: Path) -> Card:
+        self._presets = [button(title, tip=story) for title, story in texts.PRESETS]
+        self.preset_a, self.preset_b, self.preset_methods = self._presets
+        self.form = ExperimentForm(str(home.absolute() / FILE_NAME))
         self.status = label(role="caption", wrap=True)
         self.status.setAccessibleName("Status")
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.progress = QProgressBar()
         self.progress.setAccessibleName("Progress")
         self.run_button = button("Run", "primary", tip="Ctrl+Enter runs, and Esc cancels")
-        panel = Card(row(self.preset_a, self.preset_b, spacing=6), spacing=10)
+        panel = Card(row(*self._presets, spacing=6), spacing=10)
         panel.body.addWidget(scrolling(self.form), 1)
         for part in (self.status, self.progress, self.run_button):
             panel.body.addWidget(part)
@@ -142,12 +148,13 @@ class EvaluateTab(QWidget):
         else:
             self.run()
 
-    def _start(self, experiments: Sequence[Experiment]) -> None:
+    def _start(self, experiments: Sequence[Experiment], methods: Sequence[str] = ()) -> None:
         if self.running:
             return
 
         def run_one(job: Job, experiment: Experiment) -> Report:
-            prefix = f"k={experiment.k}: " if len(experiments) > 1 else ""
+            name = methods[experiments.index(experiment)] if methods else f"k={experiment.k}"
+            prefix = f"{name}: " if len(experiments) > 1 else ""
             return self._child.call(
                 partial(evaluate, experiment, evidence=True),
                 lambda stage, done, total: job.report((prefix + stage, done, total)),
@@ -160,7 +167,7 @@ class EvaluateTab(QWidget):
         self._on_progress(("Starting", 0, 0))
         self._jobs.submit(
             lambda job: [run_one(job, experiment) for experiment in experiments],
-            self._on_reports,
+            partial(self._on_reports, bool(methods)),
             self._on_run_error,
             self._on_progress,
         )
@@ -171,9 +178,9 @@ class EvaluateTab(QWidget):
         self.progress.setMaximum(total)
         self.progress.setValue(done)
 
-    def _on_reports(self, reports: list[Report]) -> None:
+    def _on_reports(self, are_methods: bool, reports: list[Report]) -> None:
         self._finish("")
-        self.results.add(reports)
+        self.results.add(reports, are_methods)
         self._pages.setCurrentWidget(self.results)
 
     def _on_run_error(self, error: Exception) -> None:
@@ -186,13 +193,13 @@ class EvaluateTab(QWidget):
 
     def _set_running(self, running: bool) -> None:
         self.running = running
-        if running and (self.preset_a.hasFocus() or self.preset_b.hasFocus()):
+        if running and any(preset.hasFocus() for preset in self._presets):
             self.run_button.setFocus()
         self.run_button.setText("Cancel" if running else "Run")
         set_role(self.run_button, "" if running else "primary")
         self.progress.setVisible(running)
-        self.preset_a.setEnabled(not running)
-        self.preset_b.setEnabled(not running)
+        for preset in self._presets:
+            preset.setEnabled(not running)
 
     def _show_error(self, error: Exception) -> None:
         self._say(explain(error), "error")

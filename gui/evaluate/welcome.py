@@ -1,9 +1,11 @@
 """What stands in the place of the results until there are some."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from digitree.gui.evaluate.texts import PRESET_A, PRESET_B
+from digitree.gui.evaluate.texts import PRESETS
 from digitree.gui.widgets import STRETCH, Card, button, column, label, row
 
 _INTRODUCTION = (
@@ -14,24 +16,20 @@ _INTRODUCTION = (
 
 
 class Welcome(Card):
-    a_wanted = Signal()
-    b_wanted = Signal()
+    preset_wanted = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
         presets = row(spacing=12)
-        for letter, (title, story), signal in (
-            ("A", PRESET_A, self.a_wanted),
-            ("B", PRESET_B, self.b_wanted),
-        ):
-            start = button(f"Run preset {letter}")
-            start.clicked.connect(signal)
+        for place, (title, story) in enumerate(PRESETS):
+            start = button("Run", tip=f"Run the preset {title}")
+            start.clicked.connect(partial(self.preset_wanted.emit, place))
             text = label(story, "muted", wrap=True)
-            text.setFixedSize(270, 84)
+            text.setFixedSize(214, 124)
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
             presets.addWidget(Card(text, row(start, STRETCH), title=title), 1)
         content = QWidget()
-        content.setFixedWidth(620)
+        content.setFixedWidth(768)
         content.setLayout(
             column(
                 label("How well does k-NN read?", "title"),

@@ -7,22 +7,25 @@ from PySide6.QtCore import (
     QAbstractListModel,
     QItemSelectionModel,
     QObject,
+    QPointF,
     QRectF,
     QSize,
     Qt,
     QTimer,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from digitree.core.features.ink import Bitmap
+from digitree.core.labels import Label
 from digitree.core.phrases import with_article
 from digitree.core.store.samples import TaughtSample
 from digitree.core.workspace.jobs import JobQueue
 from digitree.gui import theme
 from digitree.gui.images import paint_thumbnail
 from digitree.gui.neighbors import ModelIndex, Role
+from digitree.gui.widgets import paint_fitting, tooltip
 
 _SIDE = 72
 _CELL = QSize(_SIDE + 10, _SIDE + 10)
@@ -40,6 +43,7 @@ class TaughtModel(QAbstractListModel):
     def __init__(self, jobs: JobQueue, parent: QObject) -> None:
         super().__init__(parent)
         self.samples: list[TaughtSample] = []
+        self.suspects: dict[int, Label] = {}  # by id, what a sample looks like
         self._jobs = jobs
         self._images: dict[tuple[int, float], Bitmap | None] = {}
         self._wanted: list[TaughtSample] = []
@@ -68,7 +72,11 @@ class TaughtModel(QAbstractListModel):
             return None
         sample = self.samples[index.row()]
         when = strftime("%Y-%m-%d at %H:%M", localtime(sample.created))
-        return f"Taught as {with_article(sample.label)} on {when}"
+        by = f" by {sample.writer}" if sample.writer else ""
+        text = f"Taught as {with_article(sample.label)}{by} on {when}"
+        if (other := self.suspects.get(sample.id)) is not None:
+            text += f"\nIt looks like {with_article(other)}"
+        return tooltip(text) if role == Role.ToolTipRole else text
 
     def _fetch(self) -> None:
         wanted, self._wanted = self._wanted, []
@@ -98,14 +106,26 @@ class _TaughtTile(QStyledItemDelegate):
         if selected or option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(QPen(colors.accent, 2.5 if selected else 1))
             painter.drawRoundedRect(tile, 8, 8)
-        badge = QRectF(tile.right() - 17, tile.bottom() - 17, 20, 20)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colors.accent if selected else colors.accent_soft)
-        painter.drawEllipse(badge)
-        painter.setPen(colors.on_accent if selected else colors.accent)
-        painter.setFont(theme.font(12, bold=True))
-        painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, str(sample.label))
+        ink, fill = (
+            (colors.on_accent, colors.accent) if selected else (colors.accent, colors.accent_soft)
+        )
+        _paint_badge(painter, tile.bottomRight() - QPointF(0, 17), str(sample.label), ink, fill)
+        if (other := self._model.suspects.get(sample.id)) is not None:
+            corner = tile.topRight() - QPointF(0, 3)
+            _paint_badge(painter, corner, f"{other}?", colors.card, colors.warning)
         painter.restore()
+
+
+def _paint_badge(painter: QPainter, corner: QPointF, text: str, ink: QColor, fill: QColor) -> None:
+    """`corner` is near its top right."""
+    painter.setFont(theme.font(12, bold=True))
+    width = min(max(painter.fontMetrics().horizontalAdvance(text) + 10, 20), _SIDE)
+    badge = QRectF(corner.x() + 3 - width, corner.y(), width, 20)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(fill)
+    painter.drawRoundedRect(badge, 10, 10)
+    painter.setPen(ink)
+    paint_fitting(painter, badge, text)
 
 
 class Gallery(QListView):
@@ -130,8 +150,9 @@ class Gallery(QListView):
         spans = self.selectionModel().selection().toList()
         return [s for span in spans for s in self._model.samples[span.top() : span.bottom() + 1]]
 
-    def show_samples(self, samples: list[TaughtSample]) -> None:
+    def show_samples(self, samples: list[TaughtSample], suspects: dict[int, Label]) -> None:
         """Relabelling keeps the selection. Otherwise the cursor alone keeps its place."""
+        self._model.suspects = suspects
         if [s.id for s in samples] == [s.id for s in self._model.samples]:
             self._model.samples = samples
             self.viewport().update()

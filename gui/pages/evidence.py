@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
+from digitree.core.model.settings import Settings
 from digitree.core.phrases import with_article
 from digitree.core.reading.results import Digit
 from digitree.core.sheets.sheet import Entry
@@ -150,16 +151,15 @@ class NumberEvidence(Card):
     def _show_digit(self, place: int) -> None:
         self._ink.selected = place
         self._ink.update()
-        k, digit = self._workspace.settings.k, self._ink.digits[place] if self._ink.digits else None
+        k, digit = Settings.k, self._ink.digits[place] if self._ink.digits else None
         self._teach.setEnabled(digit is not None)
         if digit:
             self._title.setText(
                 f"Nearest to the {digit.text} · {digit.nodes_visited} nodes visited"
             )
-            self._strip.show_neighbors(digit.neighbors, digit.label, k)
         else:
             self._title.setText("Nearest samples")
-            self._strip.show_neighbors((), None, k)
+        self._strip.show_prediction(digit, k)
 
     def _teach_as(self, label: int) -> None:
         if self._ink.digits:

@@ -3,12 +3,11 @@
 import math
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, Signal
-from PySide6.QtGui import QPainter, QResizeEvent
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout
 
 from digitree.core.features.examples import example_strokes
-from digitree.core.features.ink import Bitmap
 from digitree.core.model.results import Prediction
 from digitree.core.model.settings import Settings
 from digitree.core.phrases import counted
@@ -18,10 +17,12 @@ from digitree.core.replay.steps import Moment
 from digitree.core.workspace.compiler import Compiler
 from digitree.core.workspace.jobs import Job, JobQueue
 from digitree.gui import theme
-from digitree.gui.images import paint_thumbnail
-from digitree.gui.inputs import FEATURE_NAMES, GRID_NAMES, SEARCHER_NAMES, DigitKeys, Segmented
+from digitree.gui.figure_files import make_saveable
+from digitree.gui.images import GridView
+from digitree.gui.inputs import FEATURE_NAMES, SEARCHER_NAMES, DigitKeys, Segmented
 from digitree.gui.neighbors import NeighborStrip
-from digitree.gui.search.figure import Figure, zoom
+from digitree.gui.search.axis_view import AxisView
+from digitree.gui.search.figure import zoom
 from digitree.gui.search.page import SearchPage
 from digitree.gui.search.player import Player
 from digitree.gui.search.race_chart import RaceChart
@@ -37,19 +38,9 @@ _TREES = "kdtree", "textbook"
 _TAUGHT_NOTE = "Your samples join the tree here, so Draw counts differently."
 
 
-class _QueryFigure(Figure):
-    def __init__(self) -> None:
-        super().__init__("The digit searched for")
-        self.setFixedSize(68, 68)
-        self.grid: Bitmap | None = None
-
-    def paint(self, painter: QPainter, area: QRectF) -> None:
-        paint_thumbnail(painter, area, self.grid)
-
-
 class DigitPage(SearchPage):
     title = "This digit"
-    summary = "Replay the real search for the selected digit. Point at a node to see why."
+    summary = "The real search for the selected digit. Point at a node to see why."
     player: Player
 
     raced = Signal(object)  # a Race, or None
@@ -74,12 +65,16 @@ class DigitPage(SearchPage):
         self.heading = label(role="figure")
         self._details = label(role="caption", wrap=True)
         self._taught_note = label(_TAUGHT_NOTE, "caption", wrap=True)
-        self._thumbnail = _QueryFigure()
+        self._thumbnail = GridView()
+        self._thumbnail.setFixedSize(68, 68)
+        self.axis = AxisView()
+        self._moment: tuple[Narrator, Moment] | None = None
         self._samples = DigitKeys("sample", "Search for {}")
         self._arrange()
 
         self.player.moved.connect(self._show_moment)
         self.player.cleared.connect(self.tree.clear)
+        self.tree.view.pointed.connect(self._show_axis)
         self.tree_choice.changed.connect(self._load_replay)
         self._samples.chosen.connect(self._choose_sample)
         self._show_race(None)
@@ -99,22 +94,27 @@ class DigitPage(SearchPage):
         if features and (features.grid, features.name) != (settings.grid, settings.features):
             self.forget()
 
-    def forget(self) -> None:
+    def forget(self, message: str = "") -> None:
         self.jobs.cancel()
         self._runner, self._model = RaceRunner(), None
         self._show_race(None)
+        if message:
+            self.player.clear(message)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
         self.strip.setFixedHeight(round(_STRIP_HEIGHT * zoom(self)))
 
     def _arrange(self) -> None:
         about = column(STRETCH, self.heading, self._details, STRETCH, spacing=2)
-        query = Card(row(self._thumbnail, about, spacing=12), self._samples)
+        query = Card(row(self._thumbnail, about, spacing=12), self._samples, self.axis)
         heading = row(label("Side by side", "heading"), STRETCH, self.agreement)
         side = column(query, spacing=theme.GAP)
         side.addWidget(Card(heading, self.chart, self._taught_note, spacing=2), 1)
         best = Card(self.strip, title="Best so far", spacing=4)
         best.body.setContentsMargins(16, 8, 16, 2)
+
+        make_saveable("Split axis", self.axis)
+        make_saveable("Searchers", self.chart)
 
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -149,8 +149,7 @@ class DigitPage(SearchPage):
         self.race = race
         self.chart.show_race(race)
         self.agreement.setVisible(race is not None)
-        self._thumbnail.grid = race.grid if race else None
-        self._thumbnail.update()
+        self._thumbnail.show_grid(race.query.image if race else None)
         self._details.setText(_details(race) if race else "\n")
         self._taught_note.setVisible(race is not None and race.model.has_taught)
         if race:
@@ -161,6 +160,8 @@ class DigitPage(SearchPage):
         else:
             self.player.clear("Searching…")
             self.strip.show_neighbors([])
+            self._moment = None
+            self._show_axis()
         self.raced.emit(race)
 
     def _load_replay(self) -> None:
@@ -169,15 +170,34 @@ class DigitPage(SearchPage):
 
     def _show_moment(self, narrator: Narrator, moment: Moment) -> None:
         assert self.race
+        self._moment = narrator, moment
         self.tree.show_moment(narrator, moment)
-        self.strip.show_neighbors(self.race.neighbors(moment), slots=self.race.model.k)
+        self.strip.show_neighbors(
+            self.race.neighbors(moment), None, self.race.model.k, self.race.query
+        )
+        self._show_axis()
+
+    def _show_axis(self) -> None:
+        """Of the node pointed at, or else where the search is. A leaf shows its parent's."""
+        if not (self.race and self._moment):
+            self.axis.show_axis(None)
+            return
+        (narrator, moment), pointed = self._moment, self.tree.view.pointed_node
+        replay, shown = narrator.replay, None
+        for node in reversed(replay.path(max(moment.node, 0) if pointed is None else pointed)[:2]):
+            if (direction := self.race.direction(replay, node)) is not None:
+                name = narrator.axis_name(int(replay.outline.axes[node]))
+                subject = "This node" if node else "The root"
+                shown = self.race.query.axes, direction, f"{subject} splits on {name}"
+        self.axis.show_axis(shown)
 
 
 def _details(race: Race) -> str:
     model = race.model
+    height, width = race.query.image.shape
     p = "∞" if model.p == math.inf else f"{model.p:g}"
     return (
-        f"{GRID_NAMES[model.features.grid]} · {FEATURE_NAMES[model.features.name]} · "
+        f"{width}×{height} · {FEATURE_NAMES[model.features.name]} · "
         f"k = {model.k} · p = {p}\n"
         f"{race.model.reference_count:,} samples in {race.dimensions:,} dimensions"
     )

@@ -7,6 +7,7 @@ from digitree.core.replay.dimensions import LEAF_SIZE, POINTS, QUERIES, K, measu
 from digitree.core.workspace.compiler import Compiler
 from digitree.core.workspace.jobs import Job, JobQueue
 from digitree.gui import theme
+from digitree.gui.figure_files import make_saveable
 from digitree.gui.search.dimensions_plot import DimensionsPlot
 from digitree.gui.search.figure import Figure
 from digitree.gui.search.page import SearchPage
@@ -52,6 +53,7 @@ class DimensionsPage(SearchPage):
     def __init__(self, jobs: JobQueue, compiler: Compiler) -> None:
         super().__init__(jobs, compiler)
         self.plot = DimensionsPlot()
+        make_saveable("Dimensions", self.plot)
         self._started = False
         layout = row(spacing=theme.GAP)
         layout.addWidget(Card(self.plot), 9)

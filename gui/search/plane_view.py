@@ -3,17 +3,18 @@
 import math
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QKeyEvent, QMouseEvent, QPainter, QPolygonF
+from PySide6.QtGui import QBrush, QImage, QKeyEvent, QMouseEvent, QPainter, QPolygonF
 
 from digitree.core.replay.narration import Narrator
-from digitree.core.replay.plane import SIDE, PlaneNode, PlaneRun, Point, Scene, point_text
-from digitree.core.replay.steps import Moment
+from digitree.core.replay.plane import PlaneNode, PlaneRun
+from digitree.core.replay.scene import SIDE, Point, Scene, point_text
+from digitree.core.replay.steps import Moment, NodeState
 from digitree.gui import theme
 from digitree.gui.search import symbols
 from digitree.gui.search.figure import Figure, zoom
 from digitree.gui.search.symbols import Align, pen
 
-_AXIS, _MARGIN = 22, 10
+_AXIS, _NAMED_AXIS, _MARGIN = 22, 48, 10
 _GRIP = 13
 _MOST_LABELS = 12
 _Key = Qt.Key
@@ -37,6 +38,8 @@ class PlaneView(Figure):
         self.setMouseTracking(True)
         self.setMinimumSize(260, 260)
         self.scene = Scene()
+        self.kind = 0  # the class of new points
+        self.voting = False  # shows the decision regions in place of the tree
         self._shown: tuple[PlaneRun, Narrator, Moment] | None = None
         self._dragging = False
         self._doomed: Point | None = None  # the point that a click would delete
@@ -58,15 +61,14 @@ class PlaneView(Figure):
         painter.setPen(pen(colors.accent if self.hasFocus() else colors.border))
         painter.setBrush(colors.well)
         painter.drawRect(square)
-        for value in range(0, SIDE + 1, 2):
-            x, y = self._place((value, 0)), self._place((0, value))
-            symbols.paint_text(painter, x + QPointF(0, 13), str(value), colors.muted, 12)
-            symbols.paint_text(
-                painter, y - QPointF(7, 0), str(value), colors.muted, 12, align=Align.AlignRight
-            )
+        self._paint_axes(painter)
         if self._shown:
             painter.setClipRect(square)
-            self._paint_cells(painter, *self._shown)
+            if self.voting:
+                self._paint_regions(painter, self._shown[0], self._shown[2])
+            else:
+                self._paint_cells(painter, *self._shown)
+            self._paint_ball(painter, self._shown[0].scene, self._shown[2].radius)
             painter.setClipping(False)
             self._paint_points(painter, *self._shown)
         if self._doomed and self._doomed in self.scene.points:
@@ -87,7 +89,7 @@ class PlaneView(Figure):
         elif point := self._point_under(event.position()):
             self.edited.emit(self.scene.without_point(point))
         elif self._square().contains(event.position() / zoom(self)):
-            self.edited.emit(self.scene.with_points(place))
+            self.edited.emit(self.scene.with_point(place, self.kind))
 
     def mouseDoubleClickEvent(self, _event: QMouseEvent) -> None:
         """The second click would undo the first."""
@@ -117,11 +119,50 @@ class PlaneView(Figure):
             (x, y), (right, up) = scene.query, _ARROWS[key]
             self.edited.emit(scene.with_query((x + step * right, y + step * up)))
         elif key in (_Key.Key_Return, _Key.Key_Enter):
-            self.edited.emit(scene.with_points(scene.query))
+            self.edited.emit(scene.with_point(scene.query, self.kind))
         elif key in (_Key.Key_Delete, _Key.Key_Backspace) and scene.points:
             self.edited.emit(scene.without_point(scene.point_near(scene.query) or scene.query))
         else:
             event.ignore()
+
+    def _paint_axes(self, painter: QPainter) -> None:
+        (across, up), color, square = self.scene.axes, theme.colors().muted, self._square()
+        for place, value in across.ticks():
+            symbols.paint_text(
+                painter, self._place((place, 0)) + QPointF(0, 13), f"{value:g}", color, 12
+            )
+        for place, value in up.ticks():
+            beside = self._place((0, place)) - QPointF(5, 0)
+            symbols.paint_text(painter, beside, f"{value:g}", color, 12, align=Align.AlignRight)
+        if self.scene.axes != Scene.axes:
+            below = QPointF(square.center().x(), square.bottom() + 32)
+            symbols.paint_text(painter, below, across.name, color, 12, True)
+            painter.save()
+            painter.translate(square.left() - _NAMED_AXIS + 6, square.center().y())
+            painter.rotate(-90)
+            symbols.paint_text(painter, QPointF(), up.name, color, 12, True)
+            painter.restore()
+
+    def _paint_regions(self, painter: QPainter, run: PlaneRun, moment: Moment) -> None:
+        side = len(run.regions)
+        image = QImage(
+            run.regions.tobytes(), side, side, side, QImage.Format.Format_Indexed8
+        ).copy()
+        image.setColorTable([theme.translucent(color, 0.2).rgba() for color in theme.CLASS_COLORS])
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(self._square(), image.convertToFormat(QImage.Format.Format_ARGB32))
+        for found in moment.nearest:
+            painter.setPen(pen(theme.CLASS_COLORS[run.scene.classes[found.index]], 1.8))
+            painter.drawLine(
+                self._place(run.scene.query), self._place(run.scene.points[found.index])
+            )
+
+    def _paint_ball(self, painter: QPainter, scene: Scene, radius: float) -> None:
+        if radius < math.inf:
+            color = theme.colors().muted if self.voting else theme.colors().good
+            painter.setPen(pen(color, 1.2 if self.voting else 2))
+            painter.setBrush(theme.translucent(color, 0 if self.voting else 0.13))
+            painter.drawPolygon(QPolygonF([*map(self._place, scene.ball(radius))]))
 
     def _paint_cells(
         self, painter: QPainter, run: PlaneRun, narrator: Narrator, moment: Moment
@@ -144,26 +185,22 @@ class PlaneView(Figure):
                 painter.setPen(now or (entered if is_entered else plain))
                 painter.drawLine(*map(self._place, part.line))
 
-        if moment.radius < math.inf:
-            painter.setPen(pen(colors.good, 2))
-            painter.setBrush(theme.translucent(colors.good, 0.13))
-            painter.drawPolygon(QPolygonF([*map(self._place, run.scene.ball(moment.radius))]))
-
     def _paint_points(
         self, painter: QPainter, run: PlaneRun, narrator: Narrator, moment: Moment
     ) -> None:
         replay, count = narrator.replay, len(run.nodes)
         radius = 6.5 if count <= _MOST_LABELS else 4.8 if count <= 120 else 3.2
         for node, part in enumerate(run.nodes):
-            state = replay.state(node, moment.position)
-            symbols.paint_node(painter, self._place(part.point), radius, state)
+            state = NodeState.ENTERED if self.voting else replay.state(node, moment.position)
+            kind = run.scene.classes[replay.outline.points[node]]
+            symbols.paint_class(painter, self._place(part.point), radius, kind, state)
             if count <= _MOST_LABELS:
                 self._paint_label(painter, part.point, point_text(part.point))
         if moment.node >= 0:
             symbols.paint_ring(painter, self._place(run.nodes[moment.node].point), radius + 7)
-        for rank, found in reversed(list(enumerate(moment.nearest, 1))):
-            centre = self._place(run.scene.points[found.index])
-            symbols.paint_rank(painter, centre, str(rank), max(radius + 3.5, 7.5))
+        for rank, found in reversed(list(enumerate(() if self.voting else moment.nearest, 1))):
+            beside = self._place(run.scene.points[found.index]) + QPointF(-1, 1) * (radius + 3)
+            symbols.paint_rank(painter, beside, str(rank), 7.5)
 
     def _paint_label(self, painter: QPainter, point: Point, text: str) -> None:
         """Above and to the right of the point, unless that is off the square."""
@@ -176,7 +213,8 @@ class PlaneView(Figure):
         return self._shown is not None and self._shown[1] is self._shown[0].build
 
     def _square(self) -> QRectF:
-        room = self.area().adjusted(_AXIS, _MARGIN, -_MARGIN, -_AXIS)
+        axis = _AXIS if self.scene.axes == Scene.axes else _NAMED_AXIS
+        room = self.area().adjusted(axis, _MARGIN, -_MARGIN, -min(axis, 40))
         square = QRectF(0, 0, *[min(room.width(), room.height())] * 2)
         square.moveCenter(room.center())
         return square

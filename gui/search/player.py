@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QPainter
-from PySide6.QtWidgets import QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from digitree.core.replay.narration import Narrator
 from digitree.core.replay.steps import MomentKind
@@ -10,7 +10,7 @@ from digitree.gui import theme
 from digitree.gui.inputs import Segmented
 from digitree.gui.search.figure import Figure
 from digitree.gui.search.symbols import Align
-from digitree.gui.widgets import button, column, label, row, tooltip
+from digitree.gui.widgets import button, column, icon_button, label, row, tooltip
 
 _STEP_MS = 1400  # long enough to read a sentence
 _FRAME_MS = 28
@@ -56,8 +56,8 @@ class Player(QWidget):
         self.sentence = Sentence()
         self.play = button("Play", "primary", tip="Play or pause (Space).")
         self.play.setFixedWidth(72)
-        self.back = _icon_button("step-back", "Step back", "Comma")
-        self.forward = _icon_button("step-forward", "Step forward", "Full stop")
+        self.back = icon_button("step-back", "Step back", "Comma")
+        self.forward = icon_button("step-forward", "Step forward", "Full stop")
         self.better = button(
             " Next better", icon="skip", tip="Skip to the next better neighbour (N)."
         )
@@ -159,9 +159,3 @@ class Player(QWidget):
             self.sentence.show_text(self.narrator.sentence(moment), moment.kind)
             self._counter.setText(f"{moment.position:,} / {self.slider.maximum():,}")
             self.moved.emit(self.narrator, moment)
-
-
-def _icon_button(icon: str, name: str, key: str) -> QPushButton:
-    made = button("", icon=icon, tip=f"{name} ({key}).")
-    made.setAccessibleName(name)
-    return made

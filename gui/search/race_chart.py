@@ -12,7 +12,7 @@ from digitree.gui.search.figure import Figure
 from digitree.gui.search.symbols import Align, paint_text, searcher_color
 from digitree.gui.widgets import duration, tooltip
 
-_LANE = 56
+_LANE = 52
 _TIP = (
     "Bars show the share of samples compared, and times are for one core. The kd-tree is quicker "
     "than its bar suggests: a rough look at a few axes rules out most of those that it compares."

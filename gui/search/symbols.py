@@ -1,5 +1,6 @@
 """The shapes that every figure of a search uses, so that one legend explains them all."""
 
+import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -10,6 +11,9 @@ from digitree.gui import theme
 from digitree.gui.search.figure import Figure
 
 Align = Qt.AlignmentFlag
+
+# corners, turn and size
+_CLASS_SHAPES = (20, 0, 0.9), (4, 0.5, 1.1), (3, 0, 1.2), (3, 0.5, 1.2), (5, 0, 1.05)
 
 
 def pen(color: QColor, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
@@ -64,6 +68,24 @@ def paint_node(painter: QPainter, centre: QPointF, radius: float, state: NodeSta
     painter.setPen(pen(colors.accent if entered else colors.faint, 1.4))
     painter.setBrush(colors.accent if entered else colors.card)
     painter.drawEllipse(centre, radius - 0.7, radius - 0.7)
+
+
+def paint_class(
+    painter: QPainter,
+    centre: QPointF,
+    radius: float,
+    kind: int,
+    state: NodeState = NodeState.ENTERED,
+) -> None:
+    """A class has a colour and a shape. It is hollow until it is entered, and pale if skipped."""
+    color = theme.translucent(theme.CLASS_COLORS[kind], 0.45 if state is NodeState.SKIPPED else 1)
+    painter.setPen(pen(color, 1.5))
+    painter.setBrush(color if state is NodeState.ENTERED else theme.colors().card)
+    corners, turn, size = _CLASS_SHAPES[kind % len(_CLASS_SHAPES)]
+    angles = (2 * math.pi * (corner + turn) / corners for corner in range(corners))
+    painter.drawPolygon(
+        QPolygonF([centre + QPointF(math.sin(a), -math.cos(a)) * radius * size for a in angles])
+    )
 
 
 def paint_subtree(
@@ -126,8 +148,12 @@ Symbol = Callable[[QPainter, QPointF], object]
 class Legend(Figure):
     def __init__(self, entries: dict[str, Symbol]) -> None:
         super().__init__("Legend", 22)
+        self.show_entries(entries)
+
+    def show_entries(self, entries: dict[str, Symbol]) -> None:
         self._entries = entries
         self.setAccessibleDescription(", ".join(entries))
+        self.update()
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
         metrics = QFontMetricsF(theme.font())

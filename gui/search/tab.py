@@ -3,27 +3,30 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from digitree.core.reading.results import Digit
-from digitree.core.workspace.compiler import Compiler
-from digitree.core.workspace.jobs import Scheduler
+from digitree.core.workspace.workspace import Workspace
 from digitree.gui import theme
 from digitree.gui.inputs import Segmented
+from digitree.gui.method import MethodOptions, MethodPicker
 from digitree.gui.search.digit_page import DigitPage
 from digitree.gui.search.dimensions_page import DimensionsPage
 from digitree.gui.search.playground_page import PlaygroundPage
-from digitree.gui.widgets import STRETCH, column, label, row
+from digitree.gui.widgets import column, label, row
 
 if TYPE_CHECKING:
     from digitree.core.model.model import Model
 
+_NO_REFERENCES = "Nothing is taught yet, so there is nothing to search."
+
 
 class SearchTab(QWidget):
-    def __init__(self, scheduler: Scheduler, compiler: Compiler) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        scheduler, compiler = workspace.scheduler, workspace.compiler
         self.digit_page = DigitPage(scheduler.queue("race"), compiler)
-        self.playground = PlaygroundPage(scheduler.queue("playground"), compiler)
+        self.playground = PlaygroundPage(workspace)
         self.dimensions = DimensionsPage(scheduler.queue("dimensions"), compiler)
         self._pages = self.digit_page, self.playground, self.dimensions
         self.chooser = Segmented({page: page.title for page in self._pages})
@@ -33,12 +36,24 @@ class SearchTab(QWidget):
         for page in self._pages:
             self._stack.addWidget(page)
 
-        layout = column(row(self.chooser, self._summary, STRETCH, spacing=16), spacing=theme.GAP)
+        self._summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.options = MethodOptions(
+            workspace, ("references", "features", "grid", "vote", "k", "p")
+        )
+        self._method = QWidget()
+        self._method.setLayout(row(MethodPicker(workspace), self.options.toggle))
+        heading = row(self.chooser, self._summary, self._method, spacing=16)
+        heading.setStretch(1, 1)
+        layout = column(heading, self.options, spacing=theme.GAP)
         layout.addWidget(self._stack, 1)
         layout.setContentsMargins(*[theme.GAP] * 4)
         self.setLayout(layout)
         self.chooser.changed.connect(self._turn_page)
         self.digit_page.raced.connect(self.dimensions.plot.mark)
+        workspace.settings_changed.add(lambda: self.digit_page.expect(workspace.settings))
+        self._workspace = workspace
+        workspace.answer_changed.add(self._check_references)
+        self._check_references()
 
     def show_digit(self, digit: Digit | None, model: "Model", search: str) -> None:
         """Follow the selected digit, or offer a sample when there is none."""
@@ -53,6 +68,12 @@ class SearchTab(QWidget):
         if not (player and player.take_key(event)):
             super().keyPressEvent(event)
 
+    def _check_references(self) -> None:
+        if self._workspace.lacks_references:
+            self.digit_page.forget(_NO_REFERENCES)
+
     def _turn_page(self) -> None:
         self._stack.setCurrentWidget(self.chooser.value())
         self._summary.setText(self.chooser.value().summary)
+        self.options.toggle.setChecked(False)
+        self._method.setVisible(self.chooser.value() is self.digit_page)

@@ -6,6 +6,7 @@ from PySide6.QtGui import QPainter, QPainterPath
 from digitree.core.replay.narration import Narrator
 from digitree.core.replay.steps import Moment, NodeState
 from digitree.gui import theme
+from digitree.gui.figure_files import make_saveable
 from digitree.gui.search import symbols
 from digitree.gui.search.figure import Figure
 from digitree.gui.search.symbols import Align, Legend, Symbol
@@ -71,7 +72,9 @@ class TreeCard(Card):
     def __init__(self, *controls: Part, labelled: bool = False) -> None:
         self.view, self.tally = TreeView(labelled), Tally()
         self.back = button("Whole tree", icon="undo", tip="Leave this subtree (Escape).")
-        super().__init__(row(Legend(_SYMBOLS), *controls), self.view, self.tally)
+        legend = Legend(_SYMBOLS)
+        super().__init__(row(legend, *controls), self.view, self.tally)
+        make_saveable("Tree", self.view, self.tally, legend)
         self.back.setParent(self.view)
         self.back.hide()
         self.back.clicked.connect(lambda: self.view.zoom_to(0))

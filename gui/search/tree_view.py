@@ -26,6 +26,7 @@ _MOST_RANKS = 3  # under one symbol
 
 class TreeView(Figure):
     zoomed = Signal(bool)
+    pointed = Signal()
 
     def __init__(self, labelled: bool = False) -> None:
         """With `labelled`, nodes are named wherever there is room."""
@@ -39,7 +40,7 @@ class TreeView(Figure):
         self._labelled = labelled
         self._shown: tuple[Narrator, Moment] | None = None
         self._top = 0
-        self._pointed: int | None = None
+        self.pointed_node: int | None = None
         self.diagram = Diagram({}, 1, 0)
 
     def show_moment(self, narrator: Narrator, moment: Moment) -> None:
@@ -54,7 +55,7 @@ class TreeView(Figure):
         self.zoom_to(0)
 
     def zoom_to(self, node: int) -> None:
-        self._top, self._pointed = node, None
+        self._top, self.pointed_node = node, None
         self._lay_out()
         self.zoomed.emit(node != 0)
 
@@ -63,7 +64,7 @@ class TreeView(Figure):
         return self._centre(node) * zoom(self)
 
     def resizeEvent(self, _event: object) -> None:
-        self._pointed = None
+        self.pointed_node = None
         self._lay_out()
 
     def paint(self, painter: QPainter, area: QRectF) -> None:
@@ -109,10 +110,10 @@ class TreeView(Figure):
         if current is not None:
             symbols.paint_ring(painter, self._centre(current), radius + 5)
         self._paint_ranks(painter, ranks, radius)
-        if self._pointed is not None:
+        if self.pointed_node is not None:
             painter.setPen(pen(colors.text, 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawEllipse(self._centre(self._pointed), radius + 5, radius + 5)
+            painter.drawEllipse(self._centre(self.pointed_node), radius + 5, radius + 5)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._point_at(self._node_at(event.position()))
@@ -138,10 +139,10 @@ class TreeView(Figure):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         nodes, key = list(self.diagram.shown), event.key()
         if nodes and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            at = nodes.index(self._top if self._pointed is None else self._pointed)
+            at = nodes.index(self._top if self.pointed_node is None else self.pointed_node)
             self._point_at(nodes[(at + (1 if key == Qt.Key.Key_Right else -1)) % len(nodes)])
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self._open(self._pointed)
+            self._open(self.pointed_node)
         elif key == Qt.Key.Key_Escape and self._top:
             self.zoom_to(0)
         else:
@@ -230,9 +231,10 @@ class TreeView(Figure):
             self.zoom_to(node)
 
     def _point_at(self, node: int | None) -> None:
-        if node == self._pointed:
+        if node == self.pointed_node:
             return
-        self._pointed = node
+        self.pointed_node = node
+        self.pointed.emit()
         shapes = Qt.CursorShape
         self.setCursor(shapes.PointingHandCursor if self._opens(node) else shapes.ArrowCursor)
         if node is None or self._shown is None:

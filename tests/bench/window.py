@@ -217,7 +217,7 @@ def settings(probe):
     probe.longest_stall = 0
     choices = [{"k": 25}, {"p": 1}, {"p": 3}, {"grid": 8}, {"features": "pixels"}]
     for choice in [*choices, {"search": "textbook"}, {"search": "brute"}]:
-        change = partial(probe.window.draw_tab.settings_bar.set_settings, Settings(**choice))
+        change = partial(probe.window.workspace.set_settings, Settings(**choice))
         yield from probe.timed(f"first answer with {choice}", change)
     probe.stall("rebuilding")
 

@@ -122,7 +122,16 @@ def test_bad_strokes_are_refused(recognizer, strokes, cause):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"grid": 16}, {"features": "ink"}, {"vote": "secret"}, {"k": 0}, {"k": 10**6}, {"k": 2.5}, {"p": 0.5}]
+    "settings",
+    [
+        {"grid": 16},
+        {"features": "ink"},
+        {"vote": "secret"},
+        {"k": 0},
+        {"k": 10**6},
+        {"k": 2.5},
+        {"p": 0.5},
+    ],
 )
 def test_bad_settings_are_refused(settings):
     with pytest.raises(ValueError, match=f"^{next(iter(settings))} "):

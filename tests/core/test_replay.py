@@ -13,8 +13,9 @@ from digitree.core.model.settings import Settings
 from digitree.core.replay.diagram import lay_out_tree
 from digitree.core.replay.dimensions import DIMENSIONS, measure_dimensions
 from digitree.core.replay.narration import Narrator, figures, ordinal, share_text
-from digitree.core.replay.plane import MAX_POINTS, Scene, run_scene
+from digitree.core.replay.plane import run_scene
 from digitree.core.replay.race import RaceRunner
+from digitree.core.replay.scene import MAX_POINTS, Scene
 from digitree.core.replay.steps import MomentKind, NodeState, Replay
 
 
@@ -103,7 +104,7 @@ def test_replays_and_diagrams_agree_with_the_search(make, count, k, p, columns, 
 
 
 def test_editing_a_scene():
-    scene = Scene().with_points((1.04, 11), (1, 10), (2, 3))
+    scene = Scene().with_point((1.04, 11), 0).with_point((1, 10), 1).with_point((2, 3), 2)
     assert scene.points == (*Scene().points, (1, 10))
     assert scene.without_point(scene.point_near((1.2, 9.9), 0.5)) == Scene()
     assert scene.point_near((0, 0), 0.5) is None

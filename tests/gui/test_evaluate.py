@@ -21,10 +21,10 @@ DIGITS = load_digits()
 
 
 @pytest.fixture
-def tab(qtbot):
+def tab(qtbot, home):
     main_thread = MainThread()
     scheduler = Scheduler(main_thread.post)
-    tab = EvaluateTab(scheduler)
+    tab = EvaluateTab(scheduler, home)
     tab.shutdown = lambda: (scheduler.shutdown(), tab.release())
     qtbot.addWidget(tab, before_close_func=lambda _: tab.shutdown())
     tab.resize(1280, 620)

@@ -7,7 +7,7 @@ from digitree.gui.neighbors import NeighborStrip
 
 
 def neighbor(label, source="MNIST"):
-    return Neighbor(label, 1.5, 0.2, source, False, False, np.zeros((8, 8), np.uint8))
+    return Neighbor(label, 1.5, 0.2, source, False, False, np.zeros((8, 8), np.uint8), np.zeros(64))
 
 
 @pytest.fixture

@@ -27,10 +27,11 @@ def type_into(box, text):
 def test_each_control_reruns_the_drawing_and_is_remembered(launch):
     user = launch()
     user.write("0")
+    user.click("options")
     choose(user, "grid", "8×8")
     user.settle()
     assert user.workspace.digit.grid.shape == (8, 8)
-    choose(user, "features", "Pixels")
+    user["features"].setCurrentText("Pixels")
     type_into(user["k"], "9")
     user.settle()
     assert user["neighbors"].model().rowCount() == 9
@@ -134,24 +135,38 @@ def test_text_has_the_contrast_that_wcag_asks_for(colors):
 def test_tab_reaches_every_control_and_each_has_a_name(user):
     user.write("2")
     user["k"].setValue(3)
+    user.click("options")
     user.settle()
     reached = set()
     for _ in range(60):
         user.press("Tab")
         reached.add(user.window.focusWidget())
-    for name in ("canvas", "neighbors", "k", "p", "search", "teach_0", "grid", "features"):
+    for name in (
+        "canvas",
+        "neighbors",
+        "k",
+        "p",
+        "search",
+        "teach_0",
+        "grid",
+        "features",
+        "method",
+        "vote",
+    ):
         assert reached & {user[name], *user[name].findChildren(QWidget)}, name
     assert all(widget.accessibleName() or widget.text() for widget in reached)
     assert all(user[name].toolTip() for name in ("grid", "features", "k", "p", "search"))
 
 
 def test_tab_stops_on_the_chosen_segment_and_an_arrow_changes_it(user):
+    user.click("options")
+    user["features"].setFocus()
     user.press("Tab")
     assert user.window.focusWidget().text() == "32×32"
     user.press("Left")
     assert user.workspace.settings.grid == 8
     user.press("Tab")
-    assert user.window.focusWidget().text() == "Shape"
+    assert user.window.focusWidget() is user["vote"]
     user["reset"].trigger()
     user.press("Shift+Tab")
     assert user.window.focusWidget().text() == "32×32"

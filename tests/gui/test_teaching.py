@@ -1,5 +1,5 @@
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QApplication
 
 from digitree.core import SampleStore
 from digitree.gui.handwriting.view import HandwritingView
@@ -148,10 +148,7 @@ def test_deleting_can_be_undone(view, home):
 
 
 def test_the_filter_limits_what_is_shown_and_deleted(view, home):
-    dialog = view.window.findChild(HandwritingView)
-    next(
-        b for b in dialog.findChildren(QAbstractButton) if b.isCheckable() and b.text() == "2"
-    ).click()
+    view["counts"].choose(None, 2)
     view["samples"].selectAll()
     view["delete_sample"].trigger()
     view.settle()
