@@ -18,7 +18,7 @@ MOST_STROKES = 24  # in one symbol
 
 _GOOD_LIKENESS = 0.5  # a distance between stroke directions, as a share of a point's length
 _COST_A_UNIT = 12  # of distance beyond that, where each symbol costs 1
-_LONGEST_STACK = 8  # times its shorter side, for a symbol of several parts
+_LONGEST = 1.8  # times its other side; shrunk onto a grid, a long row of symbols is a dash
 
 Remember = Callable[[Hashable, Callable[[], Any]], Any]
 
@@ -26,11 +26,12 @@ Remember = Callable[[Hashable, Callable[[], Any]], Any]
 class Symbol(NamedTuple):
     piece: Piece
     judged: Prediction
+    stretch: float  # how far it is longer than a symbol, along an axis where it could be parted
 
     @property
     def cost(self) -> float:
         distance = self.judged.neighbors[0].distance / gradients.LENGTH
-        return 1 + _COST_A_UNIT * max(distance - _GOOD_LIKENESS, 0)
+        return 1 + _COST_A_UNIT * max(distance - _GOOD_LIKENESS, 0) + 2 * self.stretch
 
 
 def cut_symbols(pieces: Sequence[Piece], models: Models, remember: Remember) -> list[Symbol]:
@@ -43,7 +44,7 @@ def symbol_lines(symbols: Sequence[Symbol], models: Models) -> list[Line]:
     lines = []
     for line in find_lines(boxes):
         ordered = sorted((symbols[n] for n in line), key=lambda symbol: symbol.piece.box.left)
-        rated = [read_digit(piece, models, judged) for piece, judged in ordered]
+        rated = [read_digit(piece, models, judged) for piece, judged, _ in ordered]
         lines.append(Line(*make_numbers(rated, [])))
     return lines
 
@@ -52,13 +53,15 @@ def _cut(piece: Piece, models: Models, remember: Remember) -> list[Symbol]:
     """As few symbols as possible, each like a reference: 二 stays whole, and 一 二 is parted."""
 
     def cheapest() -> list[Symbol]:
-        cuts = [parts for axis in (1, 0) if len(parts := part_at_gaps(piece, axis)) > 1]
-        ways = []
-        if not cuts or (len(piece.stroke_indices) <= MOST_STROKES and _is_stocky(piece.box)):
-            ways.append([Symbol(piece, models.default.predict(piece.ink))])
+        cuts = {axis: parts for axis in (1, 0) if len(parts := part_at_gaps(piece, axis)) > 1}
+        sides, ways = (piece.box.width, piece.box.height), []
+        ratios = (sides[axis] / max(sides[1 - axis], 1e-9 * sides[axis]) for axis in cuts)
+        stretch = max(max(ratios, default=0) - _LONGEST, 0)
+        if not cuts or len(piece.stroke_indices) <= MOST_STROKES:
+            ways.append([Symbol(piece, models.default.predict(piece.ink), stretch)])
             if ways[0][0].cost <= 2:
                 return ways[0]
-        ways += [cut_symbols(parts, models, remember) for parts in cuts]
+        ways += [cut_symbols(parts, models, remember) for parts in cuts.values()]
         return min(ways, key=lambda symbols: sum(symbol.cost for symbol in symbols))
 
     inks = piece.ink if isinstance(piece.ink, tuple) else (piece.ink,)
@@ -66,10 +69,6 @@ def _cut(piece: Piece, models: Models, remember: Remember) -> list[Symbol]:
         (piece.box, piece.stroke_indices, *(ink.tobytes() for ink in inks)), cheapest
     )
     return symbols
-
-
-def _is_stocky(box: Box) -> bool:
-    return max(box.width, box.height) <= _LONGEST_STACK * min(box.width, box.height)
 
 
 def _squared(box: Box) -> Box:

@@ -104,3 +104,18 @@ def photograph(ink, *flaws, darkness=0.75, seed=0):
         0, 0.006, ink.shape
     )
     return Image.fromarray(np.clip(seen[:, :, None] * (255, 247, 230), 0, 255).astype(np.uint8))
+
+
+# Two of these are several strokes that never touch, and one is a part of another.
+SYMBOLS = {
+    "一": [[(0, 50), (100, 48)]],
+    "二": [[(15, 25), (85, 24)], [(0, 75), (100, 74)]],
+    "八": [[(40, 10), (30, 60), (5, 90)], [(60, 10), (70, 60), (95, 90)]],
+    "π": [[(0, 15), (100, 12)], [(30, 15), (22, 95)], [(68, 14), (70, 85), (90, 92)]],
+    "triangle": [[(50, 0), (0, 95), (100, 95), (50, 0)]],
+}
+
+
+def symbol(label, random, left=0, top=0):
+    """One of SYMBOLS, a little different each time."""
+    return [path + random.normal(0, 2.5, np.shape(path)) + (left, top) for path in SYMBOLS[label]]

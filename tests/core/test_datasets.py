@@ -290,3 +290,15 @@ def test_limits(write, monkeypatch, module, limit, value, content):
     monkeypatch.setattr(module, limit, value)
     with pytest.raises(DataError, match="limit"):
         load_data(path)
+
+
+@pytest.mark.parametrize("name", ["表".encode("shift-jis"), "功".encode("big5")])
+def test_a_backslash_within_a_character_parts_no_name(tmp_path, name):
+    content = zipped({"7/XX.png": png(BITS[0]), "7/a.png": png(BITS[1])})
+    (tmp_path / "a.zip").write_bytes(content.replace(b"7/XX", b"7/" + name))
+    assert load_data(tmp_path / "a.zip").labels.tolist() == [7, 7]
+
+
+def test_folders_may_be_named_for_any_label(tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped({f"{n}/a.png": png(BITS[0]) for n in ("ring", "七")}))
+    assert load_data(tmp_path / "a.zip").labels.tolist() == ["ring", "七"]

@@ -14,6 +14,7 @@ from scipy import ndimage
 from digitree.core import Recognizer
 from digitree.core.pages.picture import load_picture, picture_ink
 from digitree.core.pictures import decoding
+from digitree.core.pictures.decoding import decode
 
 INK = ink_of(write("4.72"), 1, 5, 20)
 PAGE = ImageOps.invert(INK)
@@ -278,3 +279,26 @@ def test_a_thumbnail_on_even_or_shaded_paper(recognizer, text, shading):
     assert (
         recognizer.read_image((paper * (1 - np.asarray(ink) / 300)).astype(np.uint8)).text == text
     )
+
+
+def odd_exif(orientation, tag, kind):
+    """Beside the orientation, a tag whose value is not of its own type."""
+    entries = sorted([(0x0112, 3, 1, orientation), (tag, kind, 1, 0xFFFFFFF0 if kind == 4 else 65)])
+    packed = b"".join(struct.pack("<HHII", *entry) for entry in entries)
+    return b"Exif\0\0II*\0\x08\0\0\0\2\0" + packed + bytes(4)
+
+
+@pytest.mark.parametrize("kind", [2, 4, 7])
+@pytest.mark.parametrize("tag", [0x0102, 0x010F, 0x011A, 0x0128, 0x0213])
+@pytest.mark.parametrize("form", ["JPEG", "PNG", "WEBP"])
+def test_odd_metadata_fails_no_picture(form, tag, kind):
+    Image.new("L", (30, 20)).save(file := io.BytesIO(), form, exif=odd_exif(6, tag, kind))
+    file.seek(0)
+    assert decode(file)[0].size == (20, 30)
+
+
+@pytest.mark.parametrize("orientation", range(10))
+def test_every_orientation_is_turned_as_pillow_turns_it(orientation):
+    image = Image.fromarray(np.arange(0, 240, 40, np.uint8).reshape(2, 3))
+    image.getexif()[0x0112] = orientation
+    assert np.array_equal(decode(image)[0], ImageOps.exif_transpose(image))

@@ -1,6 +1,7 @@
 import math
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -155,3 +156,14 @@ def test_the_tabs_import_nothing_heavy():
         "print({'numba', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@given(
+    st.integers(1, 9), st.sampled_from([1, 2, math.inf]), st.sampled_from(["majority", "distance"])
+)
+def test_the_regions_show_how_a_query_there_is_voted(k, p, vote):
+    scene = Scene(k=k, p=p, vote=vote).scattered(30)
+    regions = run_scene(scene).regions
+    for row, column in np.random.default_rng(k).integers(200, size=(3, 2)).tolist():
+        there = replace(scene, query=((column + 0.5) * 10 / 200, (199.5 - row) * 10 / 200))
+        assert regions[row, column] == run_scene(there).winner

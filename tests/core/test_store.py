@@ -263,3 +263,51 @@ def test_a_broken_cache_is_harmless(store, home, spoil, expected):
     for _ in range(2):
         assert SampleStore(home).derived("size", sizes(asked))[2].tolist() == [[93, 9], [15, 9]]
     assert asked == expected
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ("7", 7),
+        (" 七 ", "七"),
+        ("007", "007"),
+        ("1e3", "1e3"),
+        ("e\u0301", "é"),
+        ("'); --", "'); --"),
+    ],
+)
+def test_a_label_is_a_digit_or_the_text_as_given(store, home, given, kept):
+    store.add(BAR, given)
+    assert SampleStore(home).find(BAR).label == kept
+
+
+def test_version_1_is_migrated_by_the_first_write_and_no_sooner(home, tmp_path):
+    home.mkdir()
+    shutil.copyfile(FIXTURE, path := home / "samples.sqlite")
+    run_sql(path, "UPDATE sqlite_sequence SET seq = 9")  # as if later samples had been deleted
+    original, store, other = path.read_bytes(), SampleStore(home), SampleStore(home)
+    before = contents(store)
+    assert SampleStore(tmp_path / "other").import_from(path) == 2
+    assert path.read_bytes() == original
+    assert store.add(BAR.T, "π", "Ada").id == 10
+    for reader in (other, SampleStore(home)):
+        assert contents(reader)[:2] == before
+        assert [sample.writer for sample in reader.samples()] == ["", "", "Ada"]
+
+
+def test_a_version_2_store_still_opens(home):
+    store = SampleStore(home)
+    assert store.import_from(FIXTURE.with_name("store-v2.sqlite")) == 2
+    assert [(s.label, s.writer, pack_ink(s.ink)) for s in store.samples()] == [
+        ("七", "Ada", pack_ink(SEVEN)),
+        (1, "", pack_ink(BAR)),
+    ]
+
+
+def test_deleted_ink_is_overwritten_in_both_files(store, home):
+    secret = np.random.default_rng(0).integers(256, size=(20, 20), dtype=np.uint8)
+    sample = store.add(secret, 3)
+    store.derived("copy", lambda inks: np.array([np.resize(ink[0], 20) for ink in inks], np.uint8))
+    assert all(secret[0].tobytes() in content for content in files(home).values())
+    store.delete([sample.id])
+    assert not any(secret[0].tobytes() in content for content in files(home).values())

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from digitree.core.data import tables
+from digitree.core.data.datasets import load_data
 from digitree.core.errors import DataError, LabelColumnError
 from digitree.core.progress import no_progress
 
@@ -175,3 +177,62 @@ def test_a_column_beside_a_full_square_of_pixels_is_passed_over_with_a_note():
     found = read(text([[*NAMES, "label", "guess"], *([*row, row[-1]] for row in rows())]))
     assert_clean(found)
     assert "column 66" in found.notes[0]
+
+
+@pytest.mark.parametrize("heading", ["sample_id", "Image ID", "number"])
+def test_a_samples_number_is_no_pixel(heading):
+    names = [f"pixel_{row}_{column}" for row in range(8) for column in range(8)]
+    table = [[heading, *names, "target"], *([str(97 * n % 31), *r] for n, r in enumerate(rows()))]
+    found = read(text(table))
+    assert_clean(found)
+    assert "column 1" in found.notes[0]
+
+
+def test_numpys_header_names_the_label():
+    assert_clean(read("# " + text([["label", *NAMES], *rows(label_first=True)])))
+
+
+@pytest.mark.parametrize("header", [["a", "b", "kind"], ["a", "b", "class"], None])
+@pytest.mark.parametrize("delimiter", [",", ";"])
+def test_named_classes_keep_their_names(header, delimiter):
+    table = [["5.1", "3.5", "Iris setosa"], ["6.2", "2.5", "七"]] * 3
+    found = read(text([header, *table] if header else table, delimiter))
+    assert found.labels.tolist() == ["Iris setosa", "七"] * 3
+    assert (found.columns, found.notes) == (("a", "b") if header else ("", ""), ())
+
+
+def test_letters_may_stand_among_digits_but_a_slip_may_not():
+    table = [["label", "x", "writer"], *([label, "0.5", "Ada"] for label in "012301AA")]
+    assert read(text(table)).labels.tolist() == [0, 1, 2, 3, 0, 1, "A", "A"]
+    assert read(text(table)).writers == ["Ada"] * 8
+    with pytest.raises(DataError, match="line 8: column 1 holds 'A'"):
+        read(text(table[:-1]))
+
+
+def test_names_and_digits_that_could_both_be_labels_need_a_choice():
+    table = text([["1", "2.5", "red"], ["2", "3.5", "blue"]] * 2)
+    with pytest.raises(LabelColumnError, match="columns 1 and 3"):
+        read(table)
+    assert read(table, "last").labels.tolist() == ["red", "blue"] * 2
+
+
+def test_labels_in_another_encoding_name_the_cause():
+    content = text([["1.5", "0.5", name] for name in "éèx"] * 2).encode("cp1252")
+    with pytest.raises(DataError, match="CSV UTF-8"):
+        tables.read_table("t.csv", content, None, no_progress)
+
+
+def test_excels_own_formats_give_the_clean_table(tmp_path):
+    table = [[*NAMES, "label"], *rows(spell=int)]
+    (tmp_path / "a.txt").write_text(text([map(str, row) for row in table], "\t"), "utf-16")
+    book = Workbook()
+    for row in [["My digits"], [], *table]:
+        book.active.append(row)
+    book.create_sheet("Empty")
+    book.save(tmp_path / "a.xlsx")
+    for name in ("a.txt", "a.xlsx"):
+        assert_clean(load_data(tmp_path / name))
+    book["Empty"].append([1, 2])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(DataError, match="has 2 sheets"):
+        load_data(tmp_path / "a.xlsx")
