@@ -10,6 +10,7 @@ import argparse
 import math
 import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,8 +53,15 @@ WIDE = {
     "pixels-pinf": Case("pixels", p=math.inf, batch=100),
     "mnist-float64": Case("mnist_float64", batch=500),
     "cube": Case("cube"),
-    "wide-noise": Case("wide_noise"),
 }
+OTHER = {
+    name.replace("_", "-"): Case(name, batch=2000)
+    for name in (
+        *("colours", "clusters", "plane", "breast_cancer", "wide_noise", "unit_vectors"),
+        *("sphere", "far_queries", "heavy_tails", "patches"),
+    )
+}
+BUILT = ("colours", "clusters", "plane", "breast_cancer", "uniform", "mnist", "shape")
 SECONDS = 0.08  # for each figure
 MOST_PAIRS = 10**10  # past this, a searcher that compares every point takes minutes
 CHECKED = 3  # queries that are compared with a float64 scan; the others with KDTree
@@ -178,38 +186,35 @@ def print_wide(cases, data, searchers):
 
 
 def print_builds(data):
-    print_head("building KDTree", "ms", "peak MB")
-    for name, share in (
-        ("mnist", 10),
-        ("mnist", 1),
-        ("uniform", 10),
-        ("uniform", 1),
-        ("shape", 1),
-        ("pixels", 1),
-    ):
+    from pykdtree.kdtree import KDTree as Peer
+
+    print_head("building", "KDTree, ms", "peak MB", "pykdtree, ms", "speed-up")
+    for name in BUILT:
         points = data.get(name)[0]
-        points = points[: len(points) // share]
-        seconds = min(best_time(lambda points=points: KDTree(points))[0] for _ in range(2))
+        singles = points.astype(np.float32)
+        time.sleep(0.12)
+        ours = min(best_time(partial(KDTree, points))[0] for _ in range(3))
         tracemalloc.start()
         KDTree(points)
-        peak = tracemalloc.get_traced_memory()[1]
+        cells = [figure(1e3 * ours), figure(tracemalloc.get_traced_memory()[1] / 1e6), "", ""]
         tracemalloc.stop()
-        print_row(
-            "{}: {:,}×{:,}".format(name, *points.shape), figure(1e3 * seconds), figure(peak / 1e6)
-        )
+        if points.shape[1] <= 127:
+            theirs = min(best_time(partial(Peer, singles))[0] for _ in range(3))
+            cells[2:] = figure(1e3 * theirs), f"**{figure(theirs / ours)}×**"
+        print_row("{}: {:,}×{:,}".format(name.replace("_", " "), *points.shape), *cells)
 
 
 def main():
-    groups = {"targets": TARGETS, "wide": WIDE, "build": {"build": None}}
+    groups = {"targets": TARGETS, "wide": WIDE, "other": OTHER, "build": {"build": None}}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("cases", nargs="*", help=", ".join({**groups, **TARGETS, **WIDE}))
+    parser.add_argument("cases", nargs="*", help=", ".join({**groups, **TARGETS, **WIDE, **OTHER}))
     parser.add_argument("--only", nargs="+", choices=[*OURS, *PEERS], default=[*OURS, *PEERS])
     parser.add_argument("--data", type=Path, default=SHARED)
     options = parser.parse_args()
     chosen = [case for name in options.cases or groups for case in groups.get(name, [name])]
     searchers = {name: (OURS | PEERS)[name] for name in options.only}
     data = DataSets(options.data)
-    for cases, show in ((TARGETS, print_targets), (WIDE, print_wide)):
+    for cases, show in ((TARGETS, print_targets), (WIDE, print_wide), (OTHER, print_wide)):
         if cases := {name: case for name, case in cases.items() if name in chosen}:
             show(cases, data, searchers)
     if "build" in chosen:

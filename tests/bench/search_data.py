@@ -10,6 +10,10 @@ from PIL import Image
 SHARED = Path(__file__).resolve().parents[3] / "shared" / "data"
 
 
+def _held_out(values, queries=2000):
+    return np.split(np.random.default_rng(1).permutation(values), [len(values) - queries])
+
+
 class DataSets:
     def __init__(self, folder):
         self.folder = folder
@@ -49,6 +53,48 @@ class DataSets:
 
     def cube(self):
         return np.split(np.random.default_rng(0).random((202_000, 10), "f4"), [200_000])
+
+    def colours(self):
+        """A photo's pixels, in which most colours stand many times."""
+        from sklearn.datasets import load_sample_image
+
+        return _held_out(load_sample_image("china.jpg").reshape(-1, 3))
+
+    def clusters(self):
+        random = np.random.default_rng(0)
+        centres = random.uniform(-100, 100, (50, 3))[random.integers(50, size=202_000)]
+        return _held_out(centres + random.normal(0, 0.01, centres.shape))
+
+    def plane(self):
+        return _held_out(np.random.default_rng(0).random((27_000, 2)))
+
+    def breast_cancer(self):
+        from sklearn.datasets import load_breast_cancer
+
+        return _held_out(load_breast_cancer().data, 142)
+
+    def unit_vectors(self):
+        values = np.random.default_rng(0).standard_normal((21_000, 384), "f4")
+        return _held_out(values / np.linalg.norm(values, axis=1, keepdims=True), 1000)
+
+    def sphere(self):
+        """Points on a surface, as in a scan or on a globe."""
+        values = np.random.default_rng(0).standard_normal((102_000, 3), "f4")
+        return _held_out(values / np.linalg.norm(values, axis=1, keepdims=True))
+
+    def far_queries(self):
+        points, queries = self.get("plane")
+        return points, 20 * queries - 10
+
+    def heavy_tails(self):
+        return _held_out(np.random.default_rng(0).lognormal(0, 2, (52_000, 6)))
+
+    def patches(self):
+        """A photo's grey squares of 4×4 pixels."""
+        from sklearn.datasets import load_sample_image
+
+        grey = load_sample_image("flower.jpg")[:, :, 1]
+        return _held_out(np.lib.stride_tricks.sliding_window_view(grey, (4, 4))[::2, ::2].reshape(-1, 16))
 
     def shape(self):
         return self._built_in(32, "shape")

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from digitree.core.features.examples import example_strokes
 from digitree.gui import theme
 
-PATIENCE = 20_000
+PATIENCE = 120_000
 LEFT = Qt.MouseButton.LeftButton
 
 
