@@ -3,24 +3,23 @@
 Compiling takes seconds, holds the GIL and cannot be interrupted, so a window leaves it to a child.
 """
 
-import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
 from digitree.core.concurrency.process import Cancelled, ChildProcess
+from digitree.core.concurrency.threads import core_count
 from digitree.core.errors import ChildStoppedError
-from digitree.core.kernel_cache import cache_folder, source_stamp
+from digitree.core.kernel_cache import cache_folder
 from digitree.core.progress import Progress
 
 
 def is_compiled(search: str = "kdtree") -> bool:
     """Whether `compile_in_child` has already cached the current code of this searcher."""
     marker = _marker(search)
-    with suppress(OSError):
-        return marker is not None and marker.read_bytes() == source_stamp().encode()
-    return False
+    return marker is not None and marker.exists()
 
 
 def compile_in_child(search: str = "kdtree", cancelled: Callable[[], bool] = lambda: False) -> bool:
@@ -28,21 +27,35 @@ def compile_in_child(search: str = "kdtree", cancelled: Callable[[], bool] = lam
 
     After a failure the searcher still works: it compiles on first use.
     """
-    if cache_folder() is not None and not is_compiled(search):
-        with suppress(Cancelled, ChildStoppedError, OSError), closing(ChildProcess()) as child:
-            child.call(partial(_compile, search), cancelled=cancelled)
+    if (marker := _marker(search)) and not marker.exists():
+
+        def compile_part(part: Callable[[str, Progress], None]) -> None:
+            with closing(ChildProcess()) as child:
+                child.call(partial(part, search), cancelled=cancelled)
+
+        parts = [_compile_all, *[_compile_traversal] * (search == "kdtree" and core_count() > 1)]
+        with suppress(Cancelled, ChildStoppedError, OSError), ThreadPoolExecutor() as pool:
+            list(pool.map(compile_part, parts))
+            marker.touch()
     return is_compiled(search)
 
 
 def _marker(search: str) -> Path | None:
     folder = cache_folder()
-    return folder and folder / f"{search}-{sys.implementation.cache_tag}.compiled"
+    return folder and folder / f"{search}.compiled"
 
 
-def _compile(search: str, _progress: Progress) -> None:
+def _compile_all(search: str, _progress: Progress) -> None:
     from digitree.core.search import SEARCHER_CLASSES
 
-    # Kernels are not specialised by dtype, k or p, so one query compiles all there is.
-    SEARCHER_CLASSES[search]([[0.0], [1.0]]).query([[0.0]], k=1)
-    if marker := _marker(search):
-        marker.write_bytes(source_stamp().encode())
+    # Kernels are not specialised by dtype, k or p, so one wide table compiles all there is.
+    searcher = SEARCHER_CLASSES[search]([[0.0] * 9, [1.0] * 9])
+    if search != "kdtree" or core_count() == 1:
+        searcher.query([[0.0] * 9], k=1)
+
+
+def _compile_traversal(_search: str, _progress: Progress) -> None:
+    """It takes longest, so another core starts on it at once."""
+    from digitree.core.search.traversal import compile_search
+
+    compile_search()

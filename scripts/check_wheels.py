@@ -45,7 +45,9 @@ def main():
                 wheels = sorted(path.name.lower().split("-")[:2] for path in Path(folder).iterdir())
             found = ", ".join(" ".join(wheel) for wheel in wheels if wheel[0] in SHOWN)
             errors = [line for line in done.stderr.splitlines() if line.startswith("ERROR")]
-            print(f"{name}, Python {python}: {errors[-1] if done.returncode else found}", flush=True)
+            print(
+                f"{name}, Python {python}: {errors[-1] if done.returncode else found}", flush=True
+            )
             failed |= bool(done.returncode)
     sys.exit(failed)
 

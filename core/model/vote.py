@@ -10,10 +10,10 @@ Shares = NDArray[np.float64]
 _WEIGHT_POWER = 4
 
 
-def distance_weights(distances: NDArray[np.float64]) -> Shares:
+def distance_weights(distances: NDArray[np.float64], power: int = _WEIGHT_POWER) -> Shares:
     """Each neighbour's share of the vote. Exact matches, where there are any, take all of it."""
     ratios = np.divide(distances[:, :1], distances, np.ones_like(distances), where=distances > 0)
-    weights: Shares = ratios**_WEIGHT_POWER
+    weights: Shares = ratios**power
     weights /= weights.sum(axis=1, keepdims=True)
     return weights
 

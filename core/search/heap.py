@@ -2,7 +2,7 @@
 
 import math
 
-from digitree.core.search.jit import inlined
+from digitree.core.search.jit import inlined, unsigned
 from digitree.core.search.results import Doubles, Integers
 
 _EMPTY = 2**62
@@ -18,7 +18,7 @@ def clear(distances: Doubles, indices: Integers) -> None:
 @inlined
 def offer(distances: Doubles, indices: Integers, distance: float, index: int) -> bool:
     """Replace the furthest neighbour with this point, if it is nearer."""
-    if not _precedes(distance, index, distances[0], indices[0]):
+    if not precedes(distance, index, distances[0], indices[0]):
         return False
     _sift_down(distances, indices, len(distances), distance, index)
     return True
@@ -34,7 +34,7 @@ def sort(distances: Doubles, indices: Integers) -> None:
 
 
 @inlined
-def _precedes(distance: float, index: int, other_distance: float, other_index: int) -> bool:
+def precedes(distance: float, index: float, other_distance: float, other_index: float) -> bool:
     return (distance < other_distance) | ((distance == other_distance) & (index < other_index))
 
 
@@ -42,15 +42,13 @@ def _precedes(distance: float, index: int, other_distance: float, other_index: i
 def _sift_down(
     distances: Doubles, indices: Integers, size: int, distance: float, index: int
 ) -> None:
-    slot = 0
-    while 2 * slot + 1 < size:
-        child = 2 * slot + 1
-        if child + 1 < size:
-            child += _precedes(
-                distances[child], indices[child], distances[child + 1], indices[child + 1]
-            )
-        if not _precedes(distance, index, distances[child], indices[child]):
+    slot, child = unsigned(0), 1
+    while child < size:
+        left, right = unsigned(child), unsigned(min(child + 1, size - 1))
+        child += precedes(distances[left], indices[left], distances[right], indices[right])
+        further = unsigned(child)
+        if not precedes(distance, index, distances[further], indices[further]):
             break
-        distances[slot], indices[slot] = distances[child], indices[child]
-        slot = child
+        distances[slot], indices[slot] = distances[further], indices[further]
+        slot, child = further, 2 * child + 1
     distances[slot], indices[slot] = distance, index

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from digitree.core.search import simd
-from digitree.core.search.jit import inlined
+from digitree.core.search.jit import inlined, unsigned
 from digitree.core.search.results import Doubles
-from digitree.core.search.rows import LANES, Rows, value_at, values_at
+from digitree.core.search.rows import LANES, Rows, first_value, value_at, values_at
 
 _SMALLEST_SAFE_SUM = 1e-280
 _LARGEST_MULTIPLIED_POWER = 32
@@ -39,15 +39,19 @@ def _with_gap(total: Any, gap: Any, p: float) -> Any:
 
 @inlined
 def _power_sum(rows: Rows, row: int, query: Doubles, p: float, unit: float) -> float:
-    start = row * rows.width
+    start = first_value(rows, row)
     whole = rows.width - rows.width % LANES
-    totals = simd.zeros(LANES, np.float64)
-    for column in range(0, whole, LANES):
-        gaps = values_at(rows, start + column) - simd.load(query, column, LANES)
-        totals = _with_gap(totals, gaps if unit == 1 else gaps / unit, p)
-    total: float = simd.largest(totals) if p == math.inf else simd.pairwise_total(totals)
+    total: float = 0.0
+    if whole:
+        totals = simd.zeros(LANES, np.float64)
+        for column in range(0, whole, LANES):
+            gaps = values_at(rows, start + column) - simd.load(query, column, LANES)
+            totals = _with_gap(totals, gaps if unit == 1 else gaps / unit, p)
+        total = simd.largest(totals) if p == math.inf else simd.pairwise_total(totals)
     for column in range(whole, rows.width):
-        total = _with_gap(total, (value_at(rows, start + column) - query[column]) / unit, p)
+        total = _with_gap(
+            total, (value_at(rows, start + column * rows.block) - query[unsigned(column)]) / unit, p
+        )
     return total
 
 

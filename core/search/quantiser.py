@@ -31,11 +31,12 @@ Codes: TypeAlias = NDArray[np.int16]
 
 RADIUS = 16000.0  # differences fit int16, and sums of their squares fit int32
 MAX_CODE = 2560
+_UNDERFLOW = 1e-20
 _HEADROOM = 2  # between the usual points and RADIUS
 _MAX_AXES = 2048
-_STAGE_AXES = 32
+_STAGE_AXES, _STAGE_STEP = 32, 4
 _PCA_AXES = 128
-_PCA_LANES = 64
+_PCA_LANES = 32
 _FLAT_SPECTRUM = 0.4  # if axes left out vary this much, against the average, keep every column
 
 
@@ -59,7 +60,15 @@ def bounding_norm(p: float) -> float:
     return 1.0 if p < 1.5 else 2.0 if p < 8 else math.inf
 
 
-def fit_quantiser(table: NDArray[Any], norm: float) -> Quantiser:
+def scaling_only(table: NDArray[Any], norm: float) -> Quantiser:
+    """For a tree that keeps exact values. The scale keeps their squares within range."""
+    origin, scale = fit_scaling(table)
+    no_axes = np.empty((0, 0, _PCA_LANES)), np.empty(0, np.int64)
+    return Quantiser(norm, origin, scale, *no_axes, 0, 0, _UNDERFLOW)
+
+
+def fit_quantiser(table: NDArray[Any], norm: float) -> tuple[Quantiser, Doubles]:
+    """It comes with the variance's share along its first axis, its first two, and so on."""
     width = table.shape[1]
     origin, scale = fit_scaling(table)
     chosen = sample_rows(table, min(4096, 256 + 2**22 // width))
@@ -70,24 +79,25 @@ def fit_quantiser(table: NDArray[Any], norm: float) -> Quantiser:
 
     components = np.empty((0, width, _PCA_LANES))
     columns = np.argsort(-variances, kind="stable")[:_MAX_AXES].astype(np.int64)
-    count = len(columns)
+    count, along = len(columns), variances[columns]
     if norm == 2:
         with serial_blas():
             axes, spreads = _principal_axes(sample)
         left_out = 1 - axes.shape[1] / width
         if spreads.sum() >= (0.99 - _FLAT_SPECTRUM * left_out) * variances.sum():
-            count = axes.shape[1]
+            count, along = axes.shape[1], spreads[::-1]
             padded = np.pad(axes, ((0, 0), (0, -count % _PCA_LANES)))
             components = aligned(padded.reshape(width, -1, _PCA_LANES).transpose(1, 0, 2))
 
     stages = -(-count // _STAGE_AXES)
-    stage_axes = 4 * -(-count // (4 * stages))
+    stage_axes = _STAGE_STEP * -(-count // (_STAGE_STEP * stages))
     # Each of two codes is off by half a unit on every axis and one residual; 0.25 covers float64.
     max_error = (count + 1) ** (1 / norm) + 0.25
     scale *= RADIUS / (_HEADROOM * max(reach, 1e-6))
-    return Quantiser(
+    quantiser = Quantiser(
         norm, origin, scale, components, columns[:count], stages, stage_axes, max_error
     )
+    return quantiser, along.cumsum(dtype=np.float64) / (variances.sum() or 1)
 
 
 def _principal_axes(sample: NDArray[np.float32]) -> tuple[Doubles, Doubles]:
@@ -108,7 +118,7 @@ def grid_order(quantiser: Quantiser, table: NDArray[Any]) -> NDArray[np.intp]:
     cells = 2 ** (15 // table.shape[1])  # so that the keys fit uint16, which NumPy sorts quickest
     keys = np.zeros(len(table), np.uint16)
     for column, origin in zip(table.T, quantiser.origin, strict=True):
-        along = offsets(column, np.array([origin]), quantiser.scale / RADIUS, 0.499) + 0.5
+        along = offsets(column, np.array([origin]), quantiser.scale / _HEADROOM, 0.499) + 0.5
         with np.errstate(invalid="ignore"):  # the search itself refuses a NaN
             keys = keys * cells + (along * cells).astype(np.uint16)
     return keys.argsort(kind="stable")
@@ -147,7 +157,7 @@ def _encode_rows(quantiser: Quantiser, points: Doubles, codes: Codes) -> None:
 @inlined
 def _offset(quantiser: Quantiser, point: Doubles, column: int) -> float:
     offset: float = (point[column] - quantiser.origin[column]) * quantiser.scale
-    return -RADIUS if offset < -RADIUS else RADIUS if offset > RADIUS else offset
+    return min(max(offset, -RADIUS), RADIUS)
 
 
 @inlined
@@ -167,15 +177,21 @@ def encode(quantiser: Quantiser, point: Doubles, code: Codes) -> None:
         for axis in range(len(quantiser.columns)):
             along[axis] = offset = _offset(quantiser, point, quantiser.columns[axis])
             square += offset * offset
+    for axis in range(len(quantiser.columns), quantiser.stages * quantiser.stage_axes):
+        along[axis] = 0
     if quantiser.norm != 2:
         square = 0.0  # clipping each axis was enough, and there are no residuals
 
     shrink = RADIUS / math.sqrt(square) if square > RADIUS * RADIUS else 1.0
     for stage in range(quantiser.stages):
-        for axis in range(stage * quantiser.stage_axes, (stage + 1) * quantiser.stage_axes):
-            value = along[axis] if axis < len(quantiser.columns) else 0.0
-            code[axis] = math.floor(value * shrink + 0.5)
-            square -= value * value
+        squares = simd.zeros(_STAGE_STEP, np.float64)
+        for axis in range(
+            stage * quantiser.stage_axes, (stage + 1) * quantiser.stage_axes, _STAGE_STEP
+        ):
+            values = simd.load(along, axis, _STAGE_STEP)
+            simd.store(code, axis, simd.as_int16(simd.floor(values * shrink + 0.5)))
+            squares = squares + values * values
+        square -= simd.total(squares)
         at = quantiser.stages * quantiser.stage_axes + 2 * stage
         code[at], code[at + 1] = int(math.sqrt(square) * shrink + 0.5) if square > 0 else 0, 0
 

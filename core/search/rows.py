@@ -1,5 +1,6 @@
 """Checking and storing points."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from digitree.core.errors import InputError
 from digitree.core.search import simd
-from digitree.core.search.jit import inlined
+from digitree.core.search.jit import inlined, unsigned
 
 LANES = 8
 
@@ -19,6 +20,7 @@ class Rows(NamedTuple):
     singles: NDArray[np.float32]
     doubles: NDArray[np.float64]
     width: int
+    block: int = 1  # each axis of this many points lies together; only for fewer than LANES axes
 
     @classmethod
     def of(cls, table: NDArray[Any]) -> "Rows":
@@ -33,27 +35,33 @@ class Rows(NamedTuple):
 
 
 @inlined
+def first_value(rows: Rows, row: int) -> int:
+    """Where a point starts. Its further values follow in steps of `block`."""
+    return (row & -rows.block) * rows.width + (row & rows.block - 1)
+
+
+@inlined
 def value_at(rows: Rows, at: int) -> np.float64:
     if len(rows.bytes):
-        return np.float64(rows.bytes[at])
-    return np.float64(rows.singles[at] if len(rows.singles) else rows.doubles[at])
+        return np.float64(rows.bytes[unsigned(at)])
+    return np.float64(
+        rows.singles[unsigned(at)] if len(rows.singles) else rows.doubles[unsigned(at)]
+    )
 
 
-@inlined
-def values_at(rows: Rows, at: int) -> Any:
-    if len(rows.bytes):
-        return simd.as_float64(simd.load(rows.bytes, at, LANES))
-    if len(rows.singles):
-        return simd.as_float64(simd.load(rows.singles, at, LANES))
-    return simd.load(rows.doubles, at, LANES)
+def vector_loader(lanes: int) -> Callable[[Rows, int], Any]:
+    @inlined
+    def values_at(rows: Rows, at: int) -> Any:
+        if len(rows.bytes):
+            return simd.as_float64(simd.load(rows.bytes, at, lanes))
+        if len(rows.singles):
+            return simd.as_float64(simd.load(rows.singles, at, lanes))
+        return simd.load(rows.doubles, at, lanes)
+
+    return values_at
 
 
-@inlined
-def prefetch_value(rows: Rows, at: int) -> None:
-    if len(rows.doubles):
-        simd.prefetch(rows.doubles, at)
-    elif len(rows.singles):
-        simd.prefetch(rows.singles, at)
+values_at = vector_loader(LANES)
 
 
 def as_table(values: ArrayLike, name: str) -> NDArray[Any]:

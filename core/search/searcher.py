@@ -15,7 +15,6 @@ from digitree.core.search.rows import as_table, not_finite
 
 NO_LOG = np.empty((0, 4))
 _WHOLE, _REAL = (int, Integral), (int, float, Real)  # the built-in types are quicker to test
-_END_OF_LOG = -1
 _VALUES_WORTH_A_THREAD = 2**22
 
 
@@ -78,10 +77,10 @@ class Tree(Searcher):
         table, found, p = self._prepare(np.atleast_2d(np.asarray(query)), k, p)
         if len(table) != 1:
             raise InputError(f"a trace follows one query, not {len(table)}")
-        log = np.full((self.node_count + self._count + 1, 4), _END_OF_LOG, np.float64)
+        log = np.zeros((1 + self.node_count + self._count, 4))
         if not self._search(np.ascontiguousarray(table, np.float64), p, found, log):
             raise not_finite("queries")
-        log = log[: np.argmax(log[:, 0] == _END_OF_LOG)]
+        log = log[1 : 1 + int(log[0, 0])]
         steps, nodes, points = log[:, :3].T.astype(np.int64)
         return Trace(steps, nodes, points, log[:, 3].copy(), found, self.outline(p))
 
@@ -91,7 +90,9 @@ class Tree(Searcher):
 
 
 @inlined
-def record(log: Doubles, at: int, step: Step, node: int, point: int, distance: float) -> int:
-    """Write one step of a trace, and return the place of the next."""
-    log[at, 0], log[at, 1], log[at, 2], log[at, 3] = step.value, node, point, distance
-    return at + 1
+def record(log: Doubles, step: Step, node: int, point: int, distance: float) -> None:
+    """Add one step to a trace, if there is one. Its first value counts the steps."""
+    if len(log):
+        log[0, 0] += 1
+        at = int(log[0, 0])
+        log[at, 0], log[at, 1], log[at, 2], log[at, 3] = step.value, node, point, distance

@@ -177,6 +177,14 @@ def as_float64(_: Any, vector: Any) -> Any:
 
 
 @_intrinsic
+def as_int16(_: Any, vector: Any) -> Any:
+    kind = _Vector(types.int16, vector.lanes)
+    return kind(vector), lambda context, code, _, values: code.fptosi(
+        values[0], context.get_value_type(kind)
+    )
+
+
+@_intrinsic
 def floor(_: Any, vector: Any) -> Any:
     return vector(vector), lambda _, builder, __, values: _call(builder, "floor", *values)
 
@@ -253,28 +261,55 @@ largest = _over_lanes(_larger)
 
 
 @_intrinsic
-def first_at_most(_: Any, vector: Any, value: Any) -> Any:
-    """The first lane of an integer vector that does not exceed the value, or -1."""
+def any_at_most(_: Any, vector: Any, value: Any) -> Any:
+    """Whether any lane of an integer vector does not exceed the value."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         passed = builder.icmp_signed("<=", values[0], _spread(builder, values[1], vector.lanes))
-        bits = builder.zext(builder.bitcast(passed, ir.IntType(vector.lanes)), ir.IntType(64))
-        lane = builder.cttz(bits, cgutils.true_bit)
-        return builder.select(cgutils.is_null(builder, bits), bits.type(-1), lane)
+        return cgutils.is_not_null(builder, builder.bitcast(passed, ir.IntType(vector.lanes)))
 
-    return types.int64(vector, vector.dtype), emit
+    return types.boolean(vector, vector.dtype), emit
 
 
 @_intrinsic
-def with_lane(_: Any, vector: Any, lane: Any, value: Any) -> Any:
-    """A copy of the vector with one lane changed."""
+def with_lane_numbers(_: Any, vector: Any) -> Any:
+    """An int32 vector with each lane's number in its lowest bits, so that a minimum names it."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        numbers = ir.VectorType(_INT32, vector.lanes)(list(range(vector.lanes)))
-        chosen = builder.icmp_signed("==", numbers, _spread(builder, values[1], vector.lanes))
+        kind, lanes = values[0].type, vector.lanes
+        return builder.or_(builder.and_(values[0], kind([-lanes] * lanes)), kind([*range(lanes)]))
+
+    return vector(vector), emit
+
+
+@_intrinsic
+def replaced(_: Any, vector: Any, old: Any, new: Any) -> Any:
+    """An integer vector with one value changed for another."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        chosen = builder.icmp_signed("==", values[0], _spread(builder, values[1], vector.lanes))
         return builder.select(chosen, _spread(builder, values[2], vector.lanes), values[0])
 
-    return vector(vector, types.int32, vector.dtype), emit
+    return vector(vector, vector.dtype, vector.dtype), emit
+
+
+@_intrinsic
+def upper_halves(_: Any, vector: Any) -> Any:
+    """The first 32 bits of each float64, as int32."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        halves = builder.bitcast(values[0], ir.VectorType(_INT32, 2 * vector.lanes))
+        return _pick(builder, halves, range(1, 2 * vector.lanes, 2))
+
+    return _Vector(types.int32, vector.lanes)(vector), emit
+
+
+@_intrinsic
+def bits(_: Any, value: Any) -> Any:
+    """The bit pattern of one float64."""
+    return types.int64(types.float64), lambda _, code, __, values: code.bitcast(
+        values[0], ir.IntType(64)
+    )
 
 
 @_intrinsic

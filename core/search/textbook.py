@@ -7,12 +7,12 @@ root, then `size // 2` nodes on the low side, then the rest on the high side.
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from digitree.core.errors import InputError
 from digitree.core.search import heap, simd
-from digitree.core.search.jit import kernel
-from digitree.core.search.median import MAX_DEPTH, partition, widest_axis
+from digitree.core.search.jit import inlined, kernel
+from digitree.core.search.median import MAX_DEPTH, selection, widest_axis
 from digitree.core.search.metric import distance, is_finite
 from digitree.core.search.results import Doubles, Integers, Outline, SearchResult, Step
 from digitree.core.search.rows import Rows, stored_table, value_at
@@ -42,8 +42,8 @@ class TextbookTree(Tree):
             self._sizes,
             self._axes,
             self._depths,
-            np.empty(count),
-            np.empty((2, self._width)),
+            np.empty(count, np.complex128),
+            np.empty(2 * self._width),
         )
         self._rows = Rows.of(table.take(self._indices, axis=0))
 
@@ -82,19 +82,18 @@ def _search(
             return False
         heap.clear(heap_distances, heap_indices)
         stack[0], bounds[0], top = 0, 0.0, 1
-        visited = logged = 0
+        visited = 0
         while top:
             top -= 1
             node, bound = stack[top], bounds[top]
             skip = bound * _ROUNDING > heap_distances[0]
-            if len(log):
-                logged = record(log, logged, Step.SKIP if skip else Step.ENTER, node, -1, bound)
+            record(log, Step.SKIP if skip else Step.ENTER, node, -1, bound)
             if skip:
                 continue
             visited += 1
             length = distance(rows, node, query, p, heap_distances[0])
-            if heap.offer(heap_distances, heap_indices, length, indices[node]) and len(log):
-                logged = record(log, logged, Step.FIND, node, indices[node], length)
+            if heap.offer(heap_distances, heap_indices, length, indices[node]):
+                record(log, Step.FIND, node, indices[node], length)
 
             # The query's own side goes on top. The other is at least as far as the splitting plane.
             gap = query[axes[node]] - value_at(rows, node * rows.width + axes[node])
@@ -110,6 +109,14 @@ def _search(
     return True
 
 
+@inlined
+def _precedes(one: complex, other: complex) -> bool:
+    return heap.precedes(one.real, one.imag, other.real, other.imag)
+
+
+_select = selection(_precedes)
+
+
 @kernel
 def _build(
     rows: Rows,
@@ -118,7 +125,7 @@ def _build(
     sizes: Integers,
     axes: Integers,
     depths: Integers,
-    keys: Doubles,
+    keys: NDArray[np.complex128],  # a value, and its point's index
     sums: Doubles,
 ) -> None:
     path = simd.scratch(MAX_DEPTH, np.int64)  # the axis used at each depth above this node
@@ -131,9 +138,11 @@ def _build(
             axis = widest_axis(rows, indices[node : node + size], 1, used, sums)
         axes[node] = path[depth] = axis
         for at in range(node, node + size):
-            keys[at] = value_at(rows, indices[at] * rows.width + axis)
+            keys[at] = complex(value_at(rows, indices[at] * rows.width + axis), indices[at])
         median = node + size // 2
-        partition(keys, indices, node, node + size, median)
+        _select(keys, node, node + size, median)
+        for at in range(node, node + size):
+            indices[at] = keys[at].imag
         indices[node], indices[median] = indices[median], indices[node]
         if size > 1:
             sizes[node + 1], depths[node + 1] = size // 2, depth + 1

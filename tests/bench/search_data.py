@@ -94,7 +94,9 @@ class DataSets:
         from sklearn.datasets import load_sample_image
 
         grey = load_sample_image("flower.jpg")[:, :, 1]
-        return _held_out(np.lib.stride_tricks.sliding_window_view(grey, (4, 4))[::2, ::2].reshape(-1, 16))
+        return _held_out(
+            np.lib.stride_tricks.sliding_window_view(grey, (4, 4))[::2, ::2].reshape(-1, 16)
+        )
 
     def shape(self):
         return self._built_in(32, "shape")

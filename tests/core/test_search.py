@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 from threadpoolctl import threadpool_info
 
 from digitree.core.concurrency.threads import serial_blas
-from digitree.core.search import BruteForce, KDTree, Step, TextbookTree
+from digitree.core.search import BruteForce, KDTree, Step, TextbookTree, building
 
 SEARCHERS = [
     KDTree,
@@ -288,3 +288,46 @@ def test_bad_arguments(searcher):
         with pytest.raises(ValueError, match="p must be"):
             built.query([[1, 2]], 1, p)
     assert built.query([[1, 2]], np.int8(2), np.float32(1)).distances.tolist() == [[2, 6]]
+
+
+@pytest.mark.parametrize("width", [2, 3, 12])
+@pytest.mark.parametrize("p", [1, 2])
+def test_repeated_points_cost_one_comparison_and_keep_their_order(width, p):
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(300, width))[rng.integers(300, size=30_000)]
+    tree, queries = KDTree(points), np.vstack([points[:5], rng.normal(size=(5, width))])
+    assert tree.node_count < 40
+    for k in (3, 250):
+        expected = BruteForce(points).query(queries, k, p)
+        assert all(map(np.array_equal, tree.query(queries, k, p)[:2], expected[:2]))
+    trace = tree.trace(queries[0], 3, p)
+    skipped = trace.outline.sizes[trace.nodes[trace.steps == Step.SKIP]]
+    assert skipped.sum() == len(points) - trace.found.points_compared[0]
+
+
+@pytest.mark.parametrize("width", [2, 7, 20])
+def test_a_tree_built_on_several_threads_is_exact(width, monkeypatch):
+    monkeypatch.setattr(building, "core_count", lambda: 6)
+    values = np.sort(clustered(70_020, width), axis=0)[::-1]
+    points, queries = values[20:], values[::3500] + 0.01
+    expected = BruteForce(points).query(queries)
+    assert all(map(np.array_equal, KDTree(points).query(queries)[:2], expected[:2]))
+
+
+def test_a_tree_that_cannot_prune_is_tiled_and_still_traces():
+    values = np.random.default_rng(0).normal(size=(1540, 200))
+    tree, queries = KDTree(values[40:]), values[:40]
+    assert len(tree._arrays(2).route) > 20
+    batch, trace = tree.query(queries), tree.trace(queries[-1])
+    assert np.array_equal(batch.indices, BruteForce(values[40:]).query(queries).indices)
+    assert all(
+        np.array_equal(one[0], all_[-1]) for one, all_ in zip(trace.found, batch, strict=True)
+    )
+    assert sorted(trace.nodes[trace.steps == Step.ENTER]) == list(range(tree.node_count))
+
+
+def test_tight_clusters_in_a_flat_spectrum_still_prune():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(500, 200))[rng.integers(500, size=10_020)]
+    values += rng.normal(0, 0.01, values.shape)
+    assert KDTree(values[20:]).query(values[:20]).points_compared.mean() < 1000

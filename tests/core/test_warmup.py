@@ -5,8 +5,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from llvmlite import binding
 
 from digitree import core
+from digitree.core import kernel_cache, warmup
 
 QUERY = """
 import sys
@@ -54,7 +56,36 @@ def test_unwritable_folders_and_a_damaged_cache(install, home):
 
     home.unlink()
     assert run(install, QUERY) == COMPILED
-    (index,) = home.glob("cache/*.nbi")
+    (index,) = home.glob("cache/**/*.nbi")
     index.write_bytes(index.read_bytes()[:30])
     assert run(install, QUERY) == COMPILED
     assert run(install, QUERY) == FROM_CACHE
+
+
+EXACT = """
+import sys, numpy as np
+from digitree.core import KDTree
+from digitree.core.warmup import compile_in_child, is_compiled
+print(is_compiled(), compile_in_child())
+for width in (3, 20):
+    points, queries = np.split(np.random.default_rng(0).integers(9, size=(520, width)), [500])
+    for p in (1, 2, np.inf):
+        nearest = np.linalg.norm(queries[:, None] - points, p, axis=2).argsort(kind="stable")
+        assert np.array_equal(KDTree(points).query(queries, 5, p).indices, nearest[:, :5])
+print("scipy.linalg" in sys.modules)
+"""
+
+
+def test_a_processor_without_avx_compiles_for_itself_and_is_exact(tmp_path):
+    assert warmup.compile_in_child()
+    # Numba's switch for debugging is in the same run, since each run compiles for many seconds.
+    plain = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_DISABLE_JIT": "1"}
+    environment = os.environ | plain | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    output = subprocess.check_output([sys.executable, "-c", EXACT], env=environment, text=True)
+    assert output.split() == ["False", "True", "False"]
+
+
+def test_the_cache_is_one_processors(monkeypatch):
+    own = kernel_cache._stamp()
+    monkeypatch.setattr(binding, "get_host_cpu_name", lambda: "another")
+    assert kernel_cache._stamp.__wrapped__() != own
