@@ -3,6 +3,15 @@
 Any other exception from `core` is a fault of ours.
 """
 
+import errno
+import os
+
+
+def system_reason(error: OSError) -> str:
+    """In lower case. Windows words a missing file in several ways, so that has one wording."""
+    missing = isinstance(error, FileNotFoundError)
+    return (os.strerror(errno.ENOENT) if missing else error.strerror or str(error)).lower()
+
 
 class DigitreeError(Exception):
     pass

@@ -8,6 +8,7 @@ from digitree.core.errors import (
     DigitreeError,
     LabelColumnError,
     RawSizeError,
+    system_reason,
 )
 from digitree.core.model.settings import Settings
 from digitree.core.phrases import counted, with_article
@@ -45,7 +46,7 @@ def explain(error: Exception) -> str:
     if isinstance(error, ChildStoppedError):
         return "The evaluation stopped early, perhaps for lack of memory."
     if isinstance(error, OSError) and error.filename and error.strerror:
-        return f"{error.filename}: {error.strerror.lower()}"
+        return f"{error.filename}: {system_reason(error)}"
     if remedy := _REMEDIES.get(type(error)):
         return f"{error}; {remedy}"
     return str(error) if isinstance(error, DigitreeError | OSError) else log_fault(error)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from digitree.core.errors import LabelColumnError, NoReferencesError, RawSizeError
+from digitree.core.errors import LabelColumnError, NoReferencesError, RawSizeError, system_reason
 from digitree.core.progress import Progress, no_progress
 
 _REMEDIES: dict[type, str] = {
@@ -21,7 +21,7 @@ def one_line(text: str) -> str:
 
 def complain(problem: object) -> None:
     if isinstance(problem, OSError) and problem.filename and problem.strerror:
-        problem = f"{problem.filename}: {problem.strerror.lower()}"
+        problem = f"{problem.filename}: {system_reason(problem)}"
     elif remedy := _REMEDIES.get(type(problem)):
         problem = f"{problem}; {remedy}"
     print(f"digitree-cli: {one_line(str(problem))}", file=sys.stderr)

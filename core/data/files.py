@@ -15,7 +15,7 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import IO, NamedTuple
 
-from digitree.core.errors import DataError
+from digitree.core.errors import DataError, system_reason
 
 MAX_BYTES = 1_000_000_000
 MAX_FILES = 1_000_000
@@ -61,7 +61,7 @@ def named_errors(name: str) -> Iterator[None]:
         raise
     except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         if isinstance(error, OSError) and error.strerror:
-            raise DataError(f"{error.filename or name}: {error.strerror.lower()}") from error
+            raise DataError(f"{error.filename or name}: {system_reason(error)}") from error
         raise DataError(f"{name}: is damaged or cut off ({error})") from error
 
 

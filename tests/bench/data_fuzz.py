@@ -15,19 +15,24 @@ import time
 import traceback
 import warnings
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from openpyxl import Workbook
 from PIL import Image
 
 from digitree.core.data.datasets import DataError, TrainAndTest, load_data
 from digitree.core.data.labelled import shown_values
 from digitree.core.errors import StoreError
 from digitree.core.store.samples import SampleStore
+from digitree.core.workspace.session import Session
 
 IMAGES = np.random.default_rng(0).integers(0, 17, (4, 5, 5), np.uint8)
 LABELS = np.arange(4, dtype=np.uint8)
-STORE = (Path(__file__).parents[1] / "core/fixtures/store-v1.sqlite").read_bytes()
+FIXTURES = Path(__file__).parents[1] / "core/fixtures"
+STORES = [path.read_bytes() for path in sorted(FIXTURES.glob("store-v*.sqlite"))]
+SESSION = (FIXTURES / "session-v1.json").read_bytes()
 TOKENS = [
     *b'\0 \xff \x7f\xff\xff\xff \xff\xff\xff\xff , ; | " "" - . e999 1e308 -1e308 nan inf'.split(),
     *b"label id 0 1 9 255 65536 99999999999999999999 ( ) ' <f2 <f16 |O <U9 [] () -1 True".split(),
@@ -77,6 +82,7 @@ def idx(array):
 ROWS = np.column_stack([IMAGES.reshape(4, -1), LABELS])
 TABLE = saved(lambda file: np.savetxt(file, ROWS, "%d", ","))
 SHEET = b"Title;;\r\n" + b"p1;" * 25 + b"label\r\n" + TABLE.replace(b",", b",5;")
+NAMED = "id,writer,cm,g,label\n1,Ada,7,150,apple\n2,Bo,2,9,李\n3,Bo,3,8,李\n".encode()
 BITMAP = b"01100\n10010\n01100\n"
 OPTDIGITS = b"Title\nntot = 2\n" + BITMAP + b" 0\n" + BITMAP + b" 7\n"
 PNG = saved(lambda file: Image.fromarray(IMAGES[0] * 15).save(file, "PNG"))
@@ -98,15 +104,27 @@ def archive(entries, rng):
     return {"a": zipped(one_mutated(entries, rng))}
 
 
+def workbook_parts():
+    book = Workbook()
+    for row in NAMED.decode().splitlines():
+        book.active.append([int(cell) if cell.isdigit() else cell for cell in row.split(",")])
+    with zipfile.ZipFile(io.BytesIO(saved(book.save))) as parts:
+        return {name: parts.read(name) for name in parts.namelist()}
+
+
 def damaged_store(rng):
-    page_end = 4096 * rng.randint(1, len(STORE) // 4096)
+    store = rng.choice(STORES)
+    page_end = 4096 * rng.randint(1, len(store) // 4096)
     at = rng.choice([page_end - 4096, page_end - 400])  # the middle of each page is empty
-    damage = mutated(STORE[at : at + 400], rng)[:400].ljust(400, b"\0")
-    return {"samples.sqlite": STORE[:at] + damage + STORE[at + 400 :]}
+    damage = mutated(store[at : at + 400], rng)[:400].ljust(400, b"\0")
+    return {"samples.sqlite": store[:at] + damage + store[at + 400 :]}
 
 
+WORKBOOK = workbook_parts()
 CASES = {
-    "table": lambda rng: {"a": mutated(rng.choice([TABLE, SHEET]), rng)},
+    "table": lambda rng: {"a": mutated(rng.choice([TABLE, SHEET, NAMED]), rng)},
+    "utf16": lambda rng: {"a": mutated(NAMED.decode().replace(",", "\t").encode("utf-16"), rng)},
+    "xlsx": lambda rng: archive(WORKBOOK, rng),
     "bitmaps": lambda rng: {"a": mutated(OPTDIGITS, rng)},
     "idx": lambda rng: one_mutated(
         {"a-images": idx(IMAGES), "a-labels": rng.choice([bytes, gzip.compress])(idx(LABELS))}, rng
@@ -114,6 +132,8 @@ CASES = {
     "npz": lambda rng: archive(ARRAYS, rng),
     "zip": lambda rng: archive(FOLDERS, rng),
     "store": damaged_store,
+    "export": damaged_store,
+    "session": lambda rng: {"session.json": mutated(SESSION, rng)},
 }
 
 
@@ -121,7 +141,8 @@ def read_data(path):
     loaded = load_data(path)
     for side in loaded if isinstance(loaded, TrainAndTest) else [loaded]:
         shown_values(side.values())
-        side.grids(8)
+        with suppress(DataError):  # the rows need not be pictures
+            side.grids(8)
 
 
 def read_store(path):
@@ -130,12 +151,18 @@ def read_store(path):
         SampleStore(folder).import_from(path)
 
 
+def read_session(path):
+    session = Session.load(path.parent)
+    session.scene.check()
+    session.save(path.parent)
+
+
 def too_slow(*_):
     raise SystemError("took more than 2 s")
 
 
 def fuzz(name, seconds, folder):
-    read = read_store if name == "store" else read_data
+    read = {"store": read_store, "session": read_session}.get(name, read_data)
     rng, failures, runs, accepted = random.Random(name), set(), 0, 0
     end = time.process_time() + seconds
     while time.process_time() < end:

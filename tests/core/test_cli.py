@@ -49,9 +49,9 @@ def test_one_picture_prints_its_text_alone(run, picture):
 
 
 def test_each_file_takes_one_line(run, picture):
-    first, second = picture("20", "35", name="число.png"), picture("4", name="b\n.png")
+    first, second = picture("20", "35", name="число.png"), picture("4", name="b\x85.png")
     status, out, _ = run("read", first, second)
-    assert (status, out) == (0, [f"{first}: 20 / 35", f"{second.parent}/b\\n.png: 4"])
+    assert (status, out) == (0, [f"{first}: 20 / 35", str(second.parent / "b") + "\\x85.png: 4"])
     found = json.loads(run("read", "--json", first, second)[1][0])
     assert (found["file"], found["text"]) == (str(first), "20\n35")
     assert [digit["label"] for digit in found["digits"]] == [2, 0, 3, 5]
@@ -142,9 +142,11 @@ def test_version(run):
     assert run("--version")[1][0].startswith("digitree 1.")
 
 
-def test_the_installed_command_reads_without_qt_or_scikit_learn(picture):
+def test_the_installed_command_reads_without_qt_or_scikit_learn(picture, tmp_path):
     command = shutil.which("digitree-cli", path=sysconfig.get_path("scripts"))
-    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    listing = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+    (tmp_path / "sitecustomize.py").write_text(listing)
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     done = subprocess.run(
         [command, "read", picture("5")], capture_output=True, text=True, env=environment
     )

@@ -118,7 +118,7 @@ def test_a_mislabelled_sample_is_pointed_out(alphabet, random):
 def exports(tmp_path, random):
     (folder := tmp_path / "class").mkdir()
     for writer in ("Ada", "Bo", "Cy", ""):
-        store = SampleStore(tmp_path / f"of {writer}")
+        store = SampleStore(tmp_path / f"store-{writer}")
         for label in [*SYMBOLS] * 2:
             store.add(symbol(label, random), "=1+1" if label == "π" else label, writer)
         store.add(write("7"), 7, writer)

@@ -1,6 +1,8 @@
 import csv
 import json
 import os
+import shlex
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +63,9 @@ def choose(qtbot, tab, monkeypatch):
 @pytest.fixture
 def folders(tmp_path):
     for n in range(60):
-        path = tmp_path / "set" / ("train" if n < 40 else "test") / f"{DIGITS.target[n]}_<b>{n}.txt"
+        path = (
+            tmp_path / "set" / ("train" if n < 40 else "test") / f"{DIGITS.target[n]}_&lt;{n}.txt"
+        )
         path.parent.mkdir(parents=True, exist_ok=True)
         np.savetxt(path, DIGITS.images[n] > 7, "%d", "")
     return tmp_path / "set"
@@ -95,7 +99,7 @@ def test_preset_a_shows_its_result_with_the_evidence(qtbot, tab, click, finish, 
     assert view.samples.title.text() == "6 mistakes"
 
     view.command.actions()[0].trigger()
-    assert main([*QGuiApplication.clipboard().text().split()[1:], "--json"]) == 0
+    assert main([*shlex.split(QGuiApplication.clipboard().text())[1:], "--json"]) == 0
     again = json.loads(capsys.readouterr().out)["runs"][0]
     assert again["confusion"] == report.runs[0].confusion.tolist()
     assert not tab.grab().isNull()
@@ -114,7 +118,7 @@ def test_preset_b_uses_the_users_folders(tab, click, finish, choose, folders):
 
     view.confusion.setCurrentCell(0, 0)
     index = view.samples.list.model().index(0)
-    assert "&lt;b&gt;" in index.data(Qt.ItemDataRole.ToolTipRole)
+    assert "&amp;lt;" in index.data(Qt.ItemDataRole.ToolTipRole)
     assert {x.textFormat() for x in tab.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
 
 
@@ -169,7 +173,7 @@ def test_data_without_a_train_set_meets_the_builtin_references(tab, click, finis
     assert tab.results.history.count() == 1
 
 
-@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="looks for processes in /proc")
+@pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")
 @pytest.mark.parametrize("ending", ["cancel", "close"])
 def test_a_run_ends_at_once_and_leaves_no_process(qtbot, tab, click, finish, ending):
     others = children()

@@ -8,6 +8,7 @@ import random
 from collections import deque
 from pathlib import Path
 
+import numpy as np
 from forms import MARKS, save_pages
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QImage
@@ -19,14 +20,18 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QDialog,
+    QLineEdit,
     QMenu,
     QSlider,
     QWidget,
 )
+from sklearn.datasets import load_digits
 
 from digitree.core import Recognizer
+from digitree.core.errors import NoReferencesError
 from digitree.core.reading.recutting import corrected
 from digitree.core.workspace.document import PEN_WIDTH
+from digitree.gui.handwriting.collect import CollectView
 
 LEFT = Qt.MouseButton.LeftButton
 KEYS = [
@@ -43,6 +48,7 @@ KEYS = [
     "Return",
     "PgDown",
 ]
+TEXTS = ["", " ", "7", "八", "<b>x", "=1+1", "a b c", "a a", "1.5", "W" * 60]
 LONG_RUN = 4000  # a shorter one is still filling caches
 MOST_GROWTH_MB = 100
 
@@ -69,6 +75,9 @@ class Monkey:
             self.turn_control: 6,
             self.drag_anywhere: 8,
             self.key: 10,
+            self.type_text: 4,
+            self.collect: 1,
+            self.erase: 2,
             self.resize: 1,
             self.close_dialogs: 5,
             self.check_answer: 5,
@@ -140,15 +149,37 @@ class Monkey:
         if isinstance(widget, QAbstractScrollArea):
             widget = widget.viewport()
         if widget and not widget.inherits("QMenuBar") and not isinstance(widget, QComboBox):
-            start, end = QPoint(*self.point(widget)), QPoint(*self.point(widget, beyond=30))
-            QTest.mousePress(widget, LEFT, pos=start)
-            QTest.mouseMove(widget, end)
-            QTest.mouseRelease(widget, LEFT, pos=end)
+            self.drag(widget)
+
+    def drag(self, widget):
+        start, end = QPoint(*self.point(widget)), QPoint(*self.point(widget, beyond=30))
+        QTest.mousePress(widget, LEFT, pos=start)
+        QTest.mouseMove(widget, end)
+        QTest.mouseRelease(widget, LEFT, pos=end)
 
     def key(self):
         self.user.press(self.random.choice(KEYS))
         if popup := QApplication.activePopupWidget():
             popup.close()
+
+    def type_text(self):
+        if box := self.pick(QLineEdit):
+            if not box.isReadOnly():
+                box.selectAll()
+                box.insert(self.random.choice(TEXTS))
+            QTest.keyClick(box, Qt.Key.Key_Return)
+
+    def collect(self):
+        self.user["collect"].trigger()
+        view = self.user.window.findChild(CollectView)
+        view.writer.setText(self.random.choice(TEXTS))
+        view.start.click()
+        for _ in range(self.random.randint(0, 4)):
+            self.drag(view.pad)
+            self.random.choice([view.next, view.next, view.back, view.skip]).click()
+
+    def erase(self):
+        self.user.workspace.erase_at(*self.point(self.user.canvas))
 
     def resize(self):
         self.user.window.resize(self.random.randint(700, 1900), self.random.randint(400, 1100))
@@ -166,8 +197,13 @@ class Monkey:
         """Whatever happened on the way, the answer shown is the one for what is there now."""
         user, workspace = self.user, self.user.workspace
         user.wait(lambda: not (workspace.waiting or workspace.opening))
-        fresh = Recognizer.from_settings(workspace.settings, workspace.handwriting.store)
         document = workspace.document
+        try:
+            fresh = Recognizer.from_settings(workspace.settings, workspace.handwriting.store)
+            k = fresh.model.k
+        except NoReferencesError:
+            assert (workspace.lacks_references, user.text) == (True, "")
+            return
         if document.picture:
             expected = fresh.read_picture(document.picture, document.erased)
         else:
@@ -178,19 +214,25 @@ class Monkey:
         state = f"{workspace.settings}\n{document}\n{workspace.reading}\n{expected}\n{self.trail}"
         assert user.text == expected.text, state
         assert len(user.canvas.boxes) == len(expected.characters) + len(expected.unread)
-        assert user["neighbors"].model().rowCount() == (
-            workspace.settings.k if workspace.digit else 0
-        )
+        assert user["neighbors"].model().rowCount() == (k if workspace.digit else 0)
 
 
 def test_monkey(request, launch, choose_file, picture_of, tmp_path, home, capsys):
     count = request.config.getoption("monkey_actions")
     (tmp_path / "empty.png").touch()
     files = [picture_of("305"), picture_of("8", "one.jpg"), tmp_path / "empty.png", ""]
+    files.append(Path(__file__).parents[1] / "core/fixtures/store-v2.sqlite")
+    digits = load_digits()
+    rows = np.column_stack([digits.data, digits.target])[:90]
+    np.savetxt(tmp_path / "digits.csv", rows, "%d", ",")
+    (tmp_path / "fruit.csv").write_text("g,cm,label\n" + "150,7,<b>apple\n9,2.5,plum\n" * 6)
+    files += [tmp_path / "digits.csv", tmp_path / "fruit.csv"]
     files.append(saved := tmp_path / "saved")
     files.append(save_pages(tmp_path / "marks.pdf", MARKS, [["3.5", "7"], ["12", "?"], ["4", "5"]]))
 
     def choose(path):
+        for taken in tmp_path.glob("saved.*"):  # or it would be asked for another name, for ever
+            taken.unlink()
         choose_file(path, save_as=saved)
 
     monkey = Monkey(request.config.getoption("monkey_seed"), launch, choose, files)
