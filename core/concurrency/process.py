@@ -5,6 +5,7 @@ process of their own they never stall the window, and cancelling is a kill. `mul
 serve: its children import the calling script again, which then needs a `__main__` guard.
 """
 
+import os
 import pickle
 import subprocess
 import sys
@@ -80,8 +81,14 @@ def _exchange(child: subprocess.Popen[bytes], work: object, progress: Progress) 
 
 
 def _start_child() -> subprocess.Popen[bytes]:
+    python, environment = sys.executable, None
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        # A virtual environment's python.exe only launches the real one, which an early kill would
+        # leave holding the pipes. `multiprocessing` goes round it in the same way.
+        python, environment = sys._base_executable, os.environ | {"__PYVENV_LAUNCHER__": python}
     return subprocess.Popen(
-        [sys.executable, "-P", "-Wignore", "-c", f"import {__name__} as child; child.serve()"],
+        [python, "-P", "-Wignore", "-c", f"import {__name__} as child; child.serve()"],
+        env=environment,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,  # Ctrl+C in the terminal is for the parent to handle

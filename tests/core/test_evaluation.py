@@ -228,6 +228,12 @@ def test_a_child_answers_reports_errors_and_is_replaced_after_a_kill(tmp_path):
     assert "Searching with the kd-tree" in stages
 
 
+def test_a_child_that_has_only_just_started_can_be_cancelled():
+    for _ in range(10):
+        with closing(ChildProcess()) as child, pytest.raises(Cancelled):
+            child.call(partial(evaluate, CLASSIC), cancelled=lambda: True)
+
+
 def framed(ink):
     page = Image.new("L", (400, 400), 255)
     ImageDraw.Draw(page).rectangle((30, 30, 370, 370), outline=0, width=3)

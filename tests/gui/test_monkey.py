@@ -32,6 +32,7 @@ from digitree.core.errors import NoReferencesError
 from digitree.core.reading.recutting import corrected
 from digitree.core.workspace.document import PEN_WIDTH
 from digitree.gui.handwriting.collect import CollectView
+from digitree.gui.tuning import return_freed_memory
 
 LEFT = Qt.MouseButton.LeftButton
 KEYS = [
@@ -235,6 +236,8 @@ def test_monkey(request, launch, choose_file, picture_of, tmp_path, home, capsys
             taken.unlink()
         choose_file(path, save_as=saved)
 
+    if count >= LONG_RUN:
+        return_freed_memory()  # as the app does at launch
     monkey = Monkey(request.config.getoption("monkey_seed"), launch, choose, files)
     memory = []
     for done in range(1, count + 1):
