@@ -1,4 +1,4 @@
-"""Retakes docs/screenshot.png and docs/pages-tab.png: .venv/bin/python scripts/screenshot.py"""
+"""Retakes the pictures in docs/: .venv/bin/python scripts/screenshot.py"""
 
 import os
 import tempfile
@@ -9,6 +9,7 @@ from mark_sheet import mark_sheet
 from PySide6.QtCore import QEventLoop, QTimer
 from scipy.interpolate import make_interp_spline
 
+from digitree.core.model.methods import METHODS
 from digitree.gui import MainWindow
 from digitree.gui.app import start_qt
 
@@ -37,6 +38,14 @@ def wait(milliseconds):
     loop.exec()
 
 
+def save(window, name):
+    wait(500)
+    while window.workspace.scheduler.busy:
+        wait(20)
+    wait(300)
+    window.grab().save(str(DOCS / f"{name}.png"))
+
+
 def main():
     os.environ.update(QT_QPA_PLATFORM="offscreen", QT_SCALE_FACTOR="1.5")
     start_qt()
@@ -52,16 +61,21 @@ def main():
         workspace.end_stroke()
         while workspace.waiting:
             wait(20)
-    wait(200)
-    window.grab().save(str(DOCS / "screenshot.png"))
+    save(window, "screenshot")
     print(f"The window read {workspace.reading.text}")
+
+    window.commands.tabs[1].trigger()
+    workspace.set_settings(METHODS[2].settings)
+    save(window, "search-tab")
+    window.commands.reset.trigger()
+
+    window.commands.tabs[2].trigger()
+    window.evaluate_tab.preset_b.click()
+    save(window, "evaluate-tab")
 
     mark_sheet().save(photo := Path(os.environ["DIGITREE_HOME"], "seedlings.jpg"), quality=90)
     window.open_picture(photo)
-    while workspace.scheduler.busy:
-        wait(20)
-    wait(200)
-    window.grab().save(str(DOCS / "pages-tab.png"))
+    save(window, "pages-tab")
     window.close()
 
 

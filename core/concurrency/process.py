@@ -5,7 +5,6 @@ process of their own they never stall the window, and cancelling is a kill. `mul
 serve: its children import the calling script again, which then needs a `__main__` guard.
 """
 
-import os
 import pickle
 import subprocess
 import sys
@@ -81,19 +80,17 @@ def _exchange(child: subprocess.Popen[bytes], work: object, progress: Progress) 
 
 
 def _start_child() -> subprocess.Popen[bytes]:
-    python, environment = sys.executable, None
-    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
-        # A virtual environment's python.exe only launches the real one, which an early kill would
-        # leave holding the pipes. `multiprocessing` goes round it in the same way.
-        python, environment = sys._base_executable, os.environ | {"__PYVENV_LAUNCHER__": python}
-    return subprocess.Popen(
-        [python, "-P", "-Wignore", "-c", f"import {__name__} as child; child.serve()"],
-        env=environment,
+    """It waits for a sign of life. On Windows, a kill before that can leave the pipes open."""
+    child = subprocess.Popen(
+        [sys.executable, "-P", "-Wignore", "-c", f"import {__name__} as child; child.serve()"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,  # Ctrl+C in the terminal is for the parent to handle
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
+    assert child.stdout
+    child.stdout.read(1)
+    return child
 
 
 def _send(pipe: IO[bytes], message: Any) -> None:
@@ -114,6 +111,8 @@ def serve() -> None:
             _send(answers, ("progress", (stage, done, total)))
 
     with suppress(EOFError, OSError, pickle.UnpicklingError), answers:  # the parent has gone
+        answers.write(b".")
+        answers.flush()
         while True:
             work, last_stage = pickle.load(requests), ""
             try:

@@ -45,7 +45,8 @@ class BruteForce(Searcher):
             return super()._search_batch(table, p, found)
         step = 1 + _PRODUCT_SIZE // max(self._count, self._width)
         for start in range(0, len(table), step):  # the matrix product has its own threads
-            self._search_part(table, slice(start, start + step), p, found)
+            part = slice(start, start + step)
+            self._search_part(table[part], p, found.part(part))
 
     def _search(self, queries: Doubles, p: float, found: SearchResult, log: Doubles) -> bool:
         estimates = _NO_ESTIMATES

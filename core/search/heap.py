@@ -6,6 +6,7 @@ from digitree.core.search.jit import inlined, unsigned
 from digitree.core.search.results import Doubles, Integers
 
 _EMPTY = 2**62
+_SHORT = 16  # a heap up to this size is kept in full order, furthest first, which is quicker
 
 
 @inlined
@@ -20,14 +21,28 @@ def offer(distances: Doubles, indices: Integers, distance: float, index: int) ->
     """Replace the furthest neighbour with this point, if it is nearer."""
     if not precedes(distance, index, distances[0], indices[0]):
         return False
-    _sift_down(distances, indices, len(distances), distance, index)
+    if len(distances) > _SHORT:
+        _sift_down(distances, indices, len(distances), distance, index)
+        return True
+    slot = unsigned(0)
+    for later in range(unsigned(1), unsigned(len(distances))):
+        if not precedes(distance, index, distances[later], indices[later]):
+            break
+        distances[slot], indices[slot], slot = distances[later], indices[later], later
+    distances[slot], indices[slot] = distance, index
     return True
 
 
 @inlined
 def sort(distances: Doubles, indices: Integers) -> None:
     """Turn the heap into a list, nearest first."""
-    for size in range(len(distances) - 1, 0, -1):
+    last = len(distances) - 1
+    if last < _SHORT:
+        for slot in range(len(distances) // 2):
+            distances[slot], distances[last - slot] = distances[last - slot], distances[slot]
+            indices[slot], indices[last - slot] = indices[last - slot], indices[slot]
+        return
+    for size in range(last, 0, -1):
         distance, index = distances[size], indices[size]
         distances[size], indices[size] = distances[0], indices[0]
         _sift_down(distances, indices, size, distance, index)

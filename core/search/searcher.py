@@ -57,13 +57,16 @@ class Searcher(ABC):
     def _search_batch(self, table: NDArray[Any], p: float, found: SearchResult) -> None:
         # A part should be worth a thread, yet small enough to share evenly and to stay in cache.
         worthwhile = 1 + _VALUES_WORTH_A_THREAD // (min(self._count, 4096) * max(self._width, 8))
-        even_share = -(-len(table) // (4 * core_count()))
-        part_size = min(max(worthwhile, even_share), 1 + 2**16 // self._width)
-        for_each_part(len(table), part_size, lambda part: self._search_part(table, part, p, found))
+        cached = 1 + 2**16 // self._width
+        if len(table) <= min(worthwhile, cached):
+            return self._search_part(table, p, found)
+        part_size = min(max(worthwhile, -(-len(table) // (4 * core_count()))), cached)
+        for_each_part(
+            len(table), part_size, lambda part: self._search_part(table[part], p, found.part(part))
+        )
 
-    def _search_part(self, table: NDArray[Any], part: slice, p: float, found: SearchResult) -> None:
-        queries = np.ascontiguousarray(table[part], np.float64)
-        if not self._search(queries, p, found.part(part), NO_LOG):
+    def _search_part(self, table: NDArray[Any], p: float, found: SearchResult) -> None:
+        if not self._search(np.ascontiguousarray(table, np.float64), p, found, NO_LOG):
             raise not_finite("queries")
 
     @abstractmethod

@@ -178,6 +178,7 @@ def limits():
 
 def store():
     from digitree.core.features.examples import example_strokes
+    from digitree.core.model.suspects import suspects
     from digitree.core.reading.recognizer import Recognizer
     from digitree.core.store.samples import TaughtSample
 
@@ -209,6 +210,8 @@ def store():
         yield "list all", seconds(taught.samples, 2)
         yield "export", seconds(lambda: taught.export(folder / "out"))
         yield "import", seconds(lambda: SampleStore(folder).import_from(folder / "out"))
+        yield "find suspects", seconds(lambda: suspects(taught))
+        yield "evaluate the export", seconds(lambda: evaluate(Experiment(folder / "out")))
 
     Recognizer().read_strokes(ink(7))
     print(f"{'ms with taught samples':24}{100:>10}{10_000:>10,}")

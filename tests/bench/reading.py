@@ -19,6 +19,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from digitree.core import Recognizer, SampleStore
 from digitree.core.features.strokes import as_strokes
+from digitree.core.model.methods import METHODS
 from digitree.core.store.samples import TaughtSample
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "core"))
@@ -70,6 +71,8 @@ def drawings(folder, digits):
         "the textbook tree": {"search": "textbook"},
         "brute force": {"search": "brute"},
         "`pixels`": {"features": "pixels"},
+        "`gradients`": {"features": "gradients"},
+        "the Textbook method": vars(METHODS[0].settings),
     }.items():
         show(
             f"`read_strokes`, one digit, with {name}",

@@ -222,6 +222,33 @@ def settings(probe):
     probe.stall("rebuilding")
 
 
+def lesson(probe):
+    from PySide6.QtWidgets import QFileDialog
+
+    from digitree.core.model.methods import METHODS
+
+    yield from probe.write(2, 200, 80, 250)
+    yield probe.idle
+    probe.longest_stall = 0
+    window, workspace = probe.window, probe.workspace
+    for method in METHODS:
+        change = partial(workspace.set_settings, method.settings)
+        yield from probe.timed(f"first answer with {method.name}", change)
+    yield from probe.timed("opening Compare", window.commands.compare.trigger)
+    yield from latency(probe, "with Compare open", [3], lambda _: (450, 80, 250))
+    report_memory("peak memory with all methods")
+    window.tabs.setCurrentIndex(1)
+    page = window.search_tab.playground
+    window.search_tab.chooser.set_value(page)
+    yield probe.idle
+    probe.longest_stall = 0
+    QFileDialog.getOpenFileName = lambda *_: (f"{os.environ['DIGITREE_HOME']}/table.csv", "")
+    yield from probe.timed("a table of 10,000 rows in the Playground", page.load.click)
+    for k in (3, 25):
+        yield from probe.timed(f"decision regions for k={k}", partial(page.k.setValue, k))
+    probe.stall("the Playground")
+
+
 def photo(probe):
     yield probe.idle
     probe.longest_stall = 0
@@ -278,7 +305,7 @@ def tabs(probe):
 
 SCENARIOS = {
     f.__name__: f
-    for f in (launch, drawing, crowd, settings, photo, page, taught, tabs, first_launch)
+    for f in (launch, drawing, crowd, settings, lesson, photo, page, taught, tabs, first_launch)
 }
 
 
@@ -290,6 +317,9 @@ def prepare(name, home):
     from digitree.core.store.samples import TaughtSample
 
     random, store = np.random.default_rng(0), SampleStore(home)
+    if name == "lesson":
+        rows = np.column_stack([random.normal(0, 1, (10_000, 4)), random.integers(3, size=10_000)])
+        np.savetxt(home / "table.csv", rows, "%g", ",")
     if name == "photo":
         paper = random.normal(0, 4, (3000, 4000)) + np.linspace(170, 230, 4000)
         image = Image.fromarray(paper.astype(np.uint8)).convert("RGB")

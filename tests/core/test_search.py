@@ -90,7 +90,7 @@ KINDS = {
     seed=st.integers(0, 2**32),
     count=st.sampled_from([1, 2, 7, 32, 33, 100, 400]),
     width=st.sampled_from([1, 2, 3, 8, 9, 17, 33, 64, 70, 150]),
-    k=st.sampled_from([1, 2, 5, 40]),
+    k=st.sampled_from([1, 2, 5, 16, 17, 40]),
     p=st.sampled_from(POWERS),
 )
 def test_neighbours_are_those_of_a_float64_scan(kind, seed, count, width, k, p):
