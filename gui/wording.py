@@ -21,7 +21,7 @@ from digitree.gui.log import log_fault
 DATA_NAMES = {
     BUILTIN: "The built-in set",
     SKLEARN_DIGITS: "scikit-learn’s digits",
-    BUILTIN_MNIST: "MNIST, from the built-in set",
+    BUILTIN_MNIST: "Built-in MNIST",
     TAUGHT_ONLY: "Only what I taught",
 }
 DELAYS = {

@@ -16,6 +16,7 @@ WRITER_NAME = "writer"
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan|-?inf", re.I | re.ASCII)
 
 _ROW_NAME = re.compile(r"(.*[\W_])?(id|idx|index)|(image|sample|row)id|unnamed: 0")
+_AMOUNT = re.compile(r"-?[$€£¥]? ?-?\d[\d.,]* ?([%$€£]|°?[^\W\d_][\w/]{0,4}|°)?")
 _NUMBERED_NAME = re.compile(r"(\D*)(\d{1,9}(?:\D\d{1,9})?)")
 
 
@@ -62,6 +63,18 @@ def find_columns(table: Table, chosen: str | None) -> tuple[int, list[int]]:
     if not (values := [column for column in numeric if column != label]):
         raise DataError(f"{table.name}, line {table.lines[0]}: a row needs values and a label")
     return label, _pixel_columns(header, values)
+
+
+def refuse_amounts(table: Table, columns: Sequence[int]) -> None:
+    """A column such as "5.1 cm" is meant as values, so it is not passed over as words."""
+    for column in columns:
+        texts = table.texts.get(column, ())
+        amounts = (_AMOUNT.fullmatch(text) and not NUMBER.fullmatch(text) for text in texts)
+        if texts and not names_rows(table.header[column]) and all(amounts):
+            raise DataError(
+                f"{table.name}, line {table.lines[0]}: column {table.margin + column + 1} holds "
+                f"{texts[0]!r}; save the numbers without their unit"
+            )
 
 
 def _names_classes(heading: str, texts: Sequence[str]) -> bool:

@@ -23,6 +23,7 @@ from digitree.core.data.table_columns import (
     Table,
     find_columns,
     names_rows,
+    refuse_amounts,
 )
 from digitree.core.errors import DataError
 from digitree.core.progress import Progress
@@ -124,6 +125,8 @@ def _as_set(table: Table, label_column: str | None) -> LabelledSet:
     unused = sorted(set(range(len(header))) - {label, writer, *pixels})
     places = [table.margin + column + 1 for column in unused[:5]]
     kind = "pixels" if found.stored(0).ndim == 2 else "measurements"
+    if kind == "measurements":
+        refuse_amounts(table, unused)
     return replace(
         found,
         notes=tuple(
@@ -187,14 +190,16 @@ def _find_format(name: str, block: list[_NumberedLine]) -> tuple[_TableFormat, l
     delimiter, width = max(shapes, key=shapes.__getitem__, default=(None, 0))
 
     names: list[str] = []
+    has_wordy_rows = bool(head) and _is_heading([*filter(None, _cells(head[-1], delimiter))])
     for index, text in enumerate(head):
-        cells = _cells(
-            text.lower().removeprefix("#").lstrip(" "), delimiter
-        )  # as NumPy marks a header
+        unmarked = text.removeprefix("#").lstrip(" ")  # as NumPy marks a header
+        cells = _cells(unmarked.lower(), delimiter)
         filled = list(filter(None, cells))
         if 2 * len(filled) <= width and not all(map(NUMBER.fullmatch, filled)):
             continue  # a title
-        if _is_heading(filled):
+        is_headed = bool(names) and not any(map(NUMBER.fullmatch, names))
+        is_sample = has_wordy_rows and is_headed and any(map(NUMBER.fullmatch, filled))
+        if _is_heading(filled) and not is_sample:
             names = cells
             continue
         margin = cells.index(filled[0]) if filled else 0
@@ -207,7 +212,8 @@ def _find_format(name: str, block: list[_NumberedLine]) -> tuple[_TableFormat, l
             header, [_trimmed(row, delimiter) for row in head[index:]], delimiter
         )
         return _TableFormat(name, delimiter, header, margin, wordy), block[index:]
-    raise DataError(f"{name}: holds no rows of numbers")
+    advice = "; rows that are half words need a header" * any(map(NUMBER.fullmatch, names))
+    raise DataError(f"{name}: holds no rows of numbers{advice}")
 
 
 def _wordy_columns(header: list[str], rows: list[str], delimiter: str | None) -> frozenset[int]:

@@ -20,7 +20,7 @@ _MARGIN = 14
 _FOOT = 30  # room under the lowest nodes for triangles and ranks
 _TALLEST_LEVEL = 84
 _LABELLED_COLUMN = 58
-_COUNTED_WIDTH = 1.7  # in columns: wider triangles are given their size
+_COUNTED_WIDTH = 40  # pixels: wider triangles are given their size
 _MOST_RANKS = 3  # under one symbol
 
 
@@ -98,7 +98,7 @@ class TreeView(Figure):
                 share = replay.compared_below(node, moment.position) / replay.outline.sizes[node]
                 width, drop = symbol.width * min(column, 1.5 * _COLUMN) - 4, self._drop(node)
                 symbols.paint_subtree(painter, centre, width, drop, states[node], share)
-                if symbol.width >= _COUNTED_WIDTH and node not in ranks:
+                if symbol.width * column >= _COUNTED_WIDTH and node not in ranks:
                     count = f"{replay.outline.sizes[node]:,}"
                     symbols.paint_text(
                         painter, centre + QPointF(0, drop + 10), count, colors.muted, 12

@@ -236,3 +236,21 @@ def test_excels_own_formats_give_the_clean_table(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(DataError, match="has 2 sheets"):
         load_data(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("amount", ["5.1 cm", "$1.20", "40%", "3kg", "-2 °C", "9 km/h"])
+def test_numbers_with_a_unit_are_not_passed_over_as_words(tmp_path, amount):
+    (tmp_path / "a.csv").write_text("size,g,label\n" + f"{amount},2,a\n{amount},3,b\n" * 3, "utf-8")
+    with pytest.raises(DataError, match=r"line 2: column 1 holds .* without their unit"):
+        load_data(tmp_path / "a.csv")
+
+
+def test_rows_under_a_header_may_be_half_words():
+    pets = [[f"pet {n}", f"{n}.5", "40", ("cat", "dog")[n % 2]] for n in range(6)]
+    found = read(text([["name", "kg", "cm", "kind"], *pets]))
+    assert (found.labels.tolist(), found.columns) == (["cat", "dog"] * 3, ("kg", "cm"))
+    with pytest.raises(DataError, match="need a header"):
+        read(text(pets))
+    pets[0][1] = "heavy"
+    with pytest.raises(DataError, match="line 2: column 2 holds 'heavy'"):
+        read(text([["name", "kg", "cm", "kind"], *pets]))
