@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from digitree.core.concurrency.threads import for_each_part
 from digitree.core.features.ink import Bitmap, Floats
 
 DIRECTIONS, ZONES = 8, 6  # direction n is n × 45° clockwise from "right"; ink lies that way
@@ -16,13 +17,18 @@ LENGTH = 512  # of every point, so that whole numbers up to 255 can hold its coo
 
 _ZONE_SPREAD = 0.4  # of a zone's side
 _EMPTY_ZONE = 0.01  # of all the edges; keeps a speck from filling its zone
-_CHUNK = 32  # grids at a time, so that their planes stay in the processor's cache
+_CHUNK = 30  # grids at a time, so that their planes stay in the processor's cache
 
 
 def stroke_directions(grids: Bitmap) -> Bitmap:
     """For each grid, a value for every direction, row of zones and column of zones."""
-    starts = range(0, len(grids), _CHUNK)
-    return np.concatenate([_describe(grids[start : start + _CHUNK]) for start in starts])
+    points = np.empty((len(grids), DIRECTIONS * ZONES**2), np.uint8)
+
+    def describe(part: slice) -> None:
+        points[part] = _describe(grids[part])
+
+    for_each_part(len(grids), _CHUNK, describe)
+    return points
 
 
 def _describe(grids: Bitmap) -> Bitmap:
