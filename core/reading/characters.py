@@ -176,9 +176,8 @@ def _vote(
     confidence = character_confidence(signals) if judged.calibrated else 1 - guess.cut_doubt
     confidence *= 0.7 if guess.piece.has_loose_mark else 1
     digit = _digit(guess.piece, chosen, judged)
-    if (
-        chosen is judged and not judged.disputed
-    ):  # its confidence now takes the line into account, and decides
+    if chosen is judged and not judged.disputed:
+        # Its confidence now takes the line into account, and decides.
         digit = replace(digit, sure=digit.is_digit and max(digit.votes) >= SURE_SHARE)
     if digit.calibrated:
         digit = replace(

@@ -272,7 +272,7 @@ def tab():
 
     app = QApplication([])
     scheduler = Scheduler(MainThread(app).post)
-    view = EvaluateTab(scheduler)
+    view = EvaluateTab(scheduler, ROOT)
     view.resize(1280, 620)
     view.show()
 
