@@ -69,7 +69,9 @@ def open_sqlite(path: Path, mode: str, timeout: float) -> sqlite3.Connection:
     """Every connection to a file starts here. `mode` is ro, rw or rwc."""
     # With its slashes escaped too, a network share's server is not taken for the URI's host.
     uri = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={mode}"
-    db = sqlite3.connect(uri, timeout, uri=True, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(
+        uri, timeout=timeout, uri=True, isolation_level=None, check_same_thread=False
+    )
     db.execute("PRAGMA secure_delete = ON")  # only some builds of SQLite have it on
     return db
 

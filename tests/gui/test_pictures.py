@@ -65,7 +65,10 @@ def test_a_drop_is_read_and_never_moves_the_file(user, picture_of, offer):
     mime = offer(picture_of("83"))
     actions = Qt.DropAction.MoveAction | Qt.DropAction.CopyAction
     held = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ShiftModifier
-    enter = QDragEnterEvent(QPoint(99, 99), actions, mime, *held)
+    try:
+        enter = QDragEnterEvent(QPointF(99, 99), actions, mime, *held)
+    except TypeError:  # older Qt takes only whole pixels here
+        enter = QDragEnterEvent(QPoint(99, 99), actions, mime, *held)
     drop = QDropEvent(QPointF(99, 99), actions, mime, *held)
     QApplication.sendEvent(user.canvas, enter)
     QApplication.sendEvent(user.canvas, drop)
