@@ -9,13 +9,13 @@ if "%~1"=="--dev" set "stamp=.venv\installed-dev"
 pushd "%root%"
 
 if exist .venv\Scripts\pip.exe goto install
-set "launcher=py -3"
-%launcher% -c "import sys; sys.exit(sys.version_info < (3, 11))" >nul 2>nul
-if not errorlevel 1 goto create
-set "launcher=python"
-%launcher% -c "import sys; sys.exit(sys.version_info < (3, 11))" >nul 2>nul
-if not errorlevel 1 goto create
-echo Digitree needs Python 3.11 or later. Install it from python.org. 1>&2
+rem ONNX Runtime has no wheels for later Pythons.
+for %%p in ("py -3.14" "py -3.13" "py -3.12" "py -3.11" "python") do (
+    set "launcher=%%~p"
+    %%~p -c "import sys; sys.exit(sys.version_info.minor not in range(11, 15))" >nul 2>nul
+    if not errorlevel 1 goto create
+)
+echo Digitree needs Python 3.11 to 3.14. Install one from python.org. 1>&2
 goto failed
 
 :create
