@@ -39,7 +39,8 @@ def build_model(settings: Settings, store: SampleStore | None = None) -> Model:
     if not indexes:
         raise NoReferencesError("there are no references, as no sample has been taught")
     # The first few samples can be tried out before there are k of them.
-    k = min(settings.k, len(taught)) if taught and len(indexes) == 1 else settings.k
+    count = sum(len(index.references) for index in indexes)
+    k = settings.k if settings.references == BUILTIN else min(settings.k, count)
     is_default = settings == Settings(settings.grid, search=settings.search)
     calibration = builtin_calibration(settings.grid) if is_default else None
     return Model(features, indexes, k, settings.p, settings.vote, calibration, adaptation)

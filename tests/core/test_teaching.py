@@ -160,3 +160,12 @@ def test_a_version_1_export_is_a_data_set():
         7,
         1,
     ]
+
+
+def test_fewer_references_than_k_all_vote(tmp_path):
+    store = SampleStore(tmp_path / "home")
+    for digit in "17":
+        store.add(write(digit), digit)
+    store.export(tmp_path / "two.digitree")
+    (digit,) = Recognizer(references=tmp_path / "two.digitree").read_strokes(write("7")).digits
+    assert (digit.label, len(digit.neighbors)) == (7, 2)
