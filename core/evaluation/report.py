@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from digitree.core.data.labelled import Values
 from digitree.core.evaluation.experiment import Experiment
 from digitree.core.features.axes import Axes
-from digitree.core.labels import Label
+from digitree.core.labels import Label, class_indices
 from digitree.core.model.references import References
 from digitree.core.model.results import Neighbor, Query
 
@@ -90,7 +90,8 @@ class Report:
     def mistakes(self) -> list[int]:
         """The misread test samples, by true label."""
         wrong = np.flatnonzero(self.labels != self.runs[0].predicted)
-        return sorted(wrong.tolist(), key=self.labels.item)
+        places = class_indices(self.labels[wrong], self.classes)
+        return wrong[places.argsort(kind="stable")].tolist()
 
     def query(self, sample: int) -> Query:
         assert self.evidence

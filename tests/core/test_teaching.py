@@ -169,3 +169,12 @@ def test_fewer_references_than_k_all_vote(tmp_path):
     store.export(tmp_path / "two.digitree")
     (digit,) = Recognizer(references=tmp_path / "two.digitree").read_strokes(write("7")).digits
     assert (digit.label, len(digit.neighbors)) == (7, 2)
+
+
+def test_mistakes_are_ordered_among_digits_and_text(tmp_path):
+    (tmp_path / "train.csv").write_text("x,y,label\n0,0,1\n0,1,1\n9,9,a\n9,8,a\n")
+    (tmp_path / "test.csv").write_text("x,y,label\n0,0,a\n9,9,1\n0,1,a\n9,8,1\n")
+    report = evaluate(
+        Experiment(tmp_path / "test.csv", tmp_path / "train.csv", features="raw", k=1)
+    )
+    assert report.mistakes() == [1, 3, 0, 2]
