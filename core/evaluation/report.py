@@ -91,7 +91,7 @@ class Report:
         """The misread test samples, by true label."""
         wrong = np.flatnonzero(self.labels != self.runs[0].predicted)
         places = class_indices(self.labels[wrong], self.classes)
-        return wrong[places.argsort(kind="stable")].tolist()
+        return [int(sample) for sample in wrong[places.argsort(kind="stable")]]
 
     def query(self, sample: int) -> Query:
         assert self.evidence
