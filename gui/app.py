@@ -76,6 +76,7 @@ def configure_process() -> None:
 
     tuning.shorten_pauses()
     tuning.return_freed_memory()
+    tuning.keep_blas_serial()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler waits for the next event
     warnings.filterwarnings("ignore", module="PIL")  # of large pictures and odd metadata
     # Otherwise a busy moment merges mouse moves, and cuts the corner off a 4.

@@ -23,6 +23,14 @@ def shorten_pauses() -> None:
     gc.callbacks.append(spare_imports)
 
 
+def keep_blas_serial() -> None:
+    """Several workers use BLAS at once, and on Windows OpenBLAS's own threads can then crash."""
+    import numpy  # noqa: F401 (only a loaded library can be limited)
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1, "blas")
+
+
 def return_freed_memory() -> None:
     """Have glibc hand large blocks back to the system.
 

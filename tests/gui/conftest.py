@@ -11,7 +11,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from digitree.core.features.examples import example_strokes
-from digitree.gui import theme
+from digitree.gui import theme, tuning
 
 PATIENCE = 120_000
 LEFT = Qt.MouseButton.LeftButton
@@ -26,6 +26,11 @@ def pytest_addoption(parser):
         default=Path(sys.executable).parent,
         help="the folder of the `digitree` command to test",
     )
+
+
+@pytest.fixture(autouse=True, scope="session")
+def serial_blas():
+    tuning.keep_blas_serial()  # as the app does at launch
 
 
 def job_threads():
