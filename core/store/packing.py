@@ -34,7 +34,11 @@ def pack_ink(ink: Ink) -> bytes:
 
 
 def ink_digest(ink: Ink) -> bytes:
-    return sha256(pack_ink(ink)).digest()[:DIGEST_BYTES]
+    return packed_digest(pack_ink(ink))
+
+
+def packed_digest(packed: bytes) -> bytes:
+    return sha256(packed).digest()[:DIGEST_BYTES]
 
 
 def unpack_ink(packed: bytes) -> Ink:

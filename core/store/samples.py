@@ -20,7 +20,13 @@ from digitree.core.features.ink import Ink
 from digitree.core.labels import Label, Labels, as_label, label_array, short_text
 from digitree.core.saving import replacing
 from digitree.core.store.database import connect, damaged, plain_errors, transaction
-from digitree.core.store.packing import MAX_INK_BYTES, ink_digest, pack_ink, unpack_ink
+from digitree.core.store.packing import (
+    MAX_INK_BYTES,
+    ink_digest,
+    pack_ink,
+    packed_digest,
+    unpack_ink,
+)
 from digitree.core.store.row_cache import RowCache
 
 FILE_NAME, EXPORT_SUFFIX = "samples.sqlite", ".digitree"
@@ -228,8 +234,9 @@ def _columns(sample: TaughtSample) -> tuple[object, ...]:
 
 
 def _ink_columns(ink: Ink) -> tuple[bytes, int, bytes]:
-    blob = zlib.compress(pack_ink(ink), 1)
-    return ink_digest(ink), zlib.crc32(blob), blob
+    packed = pack_ink(ink)
+    blob = zlib.compress(packed, 1)
+    return packed_digest(packed), zlib.crc32(blob), blob
 
 
 def _sample(row: tuple[int, Label, str, float, bytes], path: Path) -> TaughtSample:

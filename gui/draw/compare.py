@@ -64,8 +64,8 @@ class CompareView(Dialog):
             cells.addWidget(parts.strip, line, 3)
             cells.setRowStretch(line, 1)
             parts.name.clicked.connect(partial(self._choose, method))
-        for place, share in ((0, 1), (3, 1)):
-            cells.setColumnStretch(place, share)
+        for place in (0, 3):
+            cells.setColumnStretch(place, 1)
         cells.setColumnMinimumWidth(2, 104)
         make_saveable("Methods", table)
         top = row(label("One digit, five methods", "title"), STRETCH, self._hint)
@@ -87,8 +87,9 @@ class CompareView(Dialog):
     def _refresh(self) -> None:
         workspace = self._workspace
         digit, settings = workspace.digit, workspace.settings
+        chosen = method_of(settings)
         for method, parts in self.rows.items():
-            parts.name.setChecked(method is method_of(settings))
+            parts.name.setChecked(method is chosen)
         if not self.isVisible() or workspace.pen or (digit and digit is self._shown):
             return
         self._shown = digit
